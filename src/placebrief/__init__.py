@@ -1,0 +1,39 @@
+"""Reviews and photos in, a brief for each place out."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from placebrief.errors import (
+    InputError,
+    LibraryError,
+    ModelUnavailableError,
+    NotFoundError,
+    PlacebriefError,
+    PlaceNotFoundError,
+)
+
+if TYPE_CHECKING:
+    from placebrief.brief import Brief, Point, Quote
+    from placebrief.library import Library
+
+__all__ = [
+    "Brief",
+    "InputError",
+    "Library",
+    "LibraryError",
+    "ModelUnavailableError",
+    "NotFoundError",
+    "PlaceNotFoundError",
+    "PlacebriefError",
+    "Point",
+    "Quote",
+]
+
+# Imported on first use, so that `--help` and each worker start without what they do not need.
+_HOMES = {"Brief": "brief", "Point": "brief", "Quote": "brief", "Library": "library"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"placebrief.{_HOMES[name]}"), name)

@@ -1,0 +1,107 @@
+"""Domains: what there is to say about a kind of place, and what its photos show."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from placebrief.errors import InputError
+from placebrief.readings import ALERT_KINDS
+
+BUNDLED = ("hotel", "restaurant", "attraction", "general")
+GENERAL = "general"
+
+
+@dataclass(frozen=True)
+class Aspect:
+    name: str
+    examples: tuple[str, ...]
+    scene: str | None = None
+    one_pro: bool = False
+    """All praise of it makes a single pro: "great location" and "close to the metro" are the same point."""
+    general: tuple[str, ...] = ()
+    """Examples that name all of it, and so its general point. Praise of any dish counts toward "Good food"."""
+
+
+@dataclass(frozen=True)
+class Scene:
+    name: str
+    prompts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Domain:
+    name: str
+    categories: tuple[str, ...]
+    """Words in a place's category that call for this domain."""
+    aspects: tuple[Aspect, ...]
+    alerts: tuple[str, ...]
+    scenes: tuple[Scene, ...]
+    definition: str
+    """The TOML that it was read from."""
+
+    def examples(self) -> list[str]:
+        return [example for aspect in self.aspects for example in aspect.examples]
+
+
+def _table(value: object, where: str, allowed: tuple[str, ...] | None = None) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{where} must be a table")
+    if allowed and (unknown := sorted(set(value) - set(allowed))):
+        raise ValueError(f"{where} has an unknown key {unknown[0]!r} (known: {', '.join(allowed)})")
+    return value
+
+
+def _phrases(value: object, where: str, *, needed: bool = True) -> tuple[str, ...]:
+    fits = isinstance(value, list) and all(isinstance(item, str) and item.strip() for item in value)
+    if not isinstance(value, list) or not fits or (needed and not value):
+        raise ValueError(f'{where} must be a list of words, such as ["one", "another"]')
+    return tuple(value)
+
+
+def parse_domain(definition: str, name: str) -> Domain:
+    """Raises ValueError for a definition that is not valid."""
+    top = _table(tomllib.loads(definition), "the file", ("name", "categories", "alerts", "aspects", "scenes"))
+    scenes = {
+        scene: _phrases(
+            _table(entry, f"scenes.{scene}", ("prompts",)).get("prompts"), f"scenes.{scene}.prompts"
+        )
+        for scene, entry in _table(top.get("scenes", {}), "scenes").items()
+    }
+    aspects = []
+    for aspect, entry in _table(top.get("aspects", {}), "aspects").items():
+        scene = _table(entry, f"aspects.{aspect}", ("examples", "general", "scene", "one_pro")).get("scene")
+        if scene is not None and scene not in list(scenes):
+            raise ValueError(f"aspects.{aspect} names the scene {scene!r}, which is not under [scenes]")
+        examples = _phrases(entry.get("examples"), f"aspects.{aspect}.examples")
+        general = _phrases(entry.get("general", []), f"aspects.{aspect}.general", needed=False)
+        aspects.append(Aspect(aspect, (*general, *examples), scene, entry.get("one_pro") is True, general))
+    alerts = _phrases(top.get("alerts", list(ALERT_KINDS)), "alerts", needed=False)
+    if unknown := sorted(set(alerts) - set(ALERT_KINDS)):
+        raise ValueError(f"{unknown[0]!r} is not an alert (known: {', '.join(ALERT_KINDS)})")
+    return Domain(
+        name=str(top.get("name", name)),
+        categories=_phrases(top.get("categories", []), "categories", needed=False),
+        aspects=tuple(aspects),
+        alerts=alerts,
+        scenes=tuple(Scene(*scene) for scene in scenes.items()),
+        definition=definition,
+    )
+
+
+@cache
+def bundled_domain(name: str) -> Domain:
+    return parse_domain(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"), name)
+
+
+def load_domain(name_or_file: str | Path) -> Domain:
+    if isinstance(name_or_file, str) and name_or_file.lower() in BUNDLED:
+        return bundled_domain(name_or_file.lower())
+    path = Path(name_or_file)
+    if not path.is_file():
+        raise InputError(f"{path}: no such domain. Give {', '.join(BUNDLED)} or the path of a TOML file.")
+    try:
+        return parse_domain(path.read_text(encoding="utf-8-sig"), path.stem)
+    except (OSError, ValueError) as error:
+        raise InputError(f"{path}: not a valid domain: {error}.") from error

@@ -1,0 +1,25 @@
+"""Errors that a user can put right. Each message names the cause and the way out, on one line."""
+
+
+class PlacebriefError(Exception):
+    """The base of every error that is no fault of the program."""
+
+
+class InputError(PlacebriefError):
+    """A file, option or domain cannot be used as given."""
+
+
+class NotFoundError(PlacebriefError):
+    """The library has no such thing, or none that this person may see."""
+
+
+class PlaceNotFoundError(NotFoundError):
+    """A query matches no place, or several."""
+
+
+class LibraryError(PlacebriefError):
+    """The library cannot be opened or written."""
+
+
+class ModelUnavailableError(PlacebriefError):
+    """A model is neither on this machine nor within reach."""

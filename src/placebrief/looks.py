@@ -1,0 +1,47 @@
+"""What the vision model finds in a photo, as compact arrays. Their layout is part of the library's format."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+DIMENSIONS = 768
+VIEWS = 3
+SKETCH_SIDE = 64
+
+_LAYOUT = np.dtype(
+    [
+        ("vector", "<f2", (DIMENSIONS,)),
+        ("views", "i1", (VIEWS, DIMENSIONS)),
+        ("sketch", "u1", (SKETCH_SIDE, SKETCH_SIDE)),
+        ("width", "<u4"),
+        ("height", "<u4"),
+        ("file_size", "<u8"),
+        ("sharpness", "<f4"),
+    ]
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Look:
+    """All that is kept of one photo, whatever its place's domain. Compare two by their bytes."""
+
+    vector: NDArray[np.float16]
+    """Of length one, and comparable with the vectors of prompts."""
+    views: NDArray[np.int8]
+    """The photo's subject, textures and objects, less what all photos share. Only directions matter."""
+    sketch: NDArray[np.uint8]
+    """The photo in grey, squeezed to a square."""
+    width: int
+    height: int
+    file_size: int
+    sharpness: float
+
+    def to_bytes(self) -> bytes:
+        return np.array(tuple(getattr(self, name) for name in _LAYOUT.names or ()), _LAYOUT).tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        vector, views, sketch, width, height, file_size, sharpness = np.frombuffer(data, _LAYOUT)[0]
+        return cls(vector, views, sketch, int(width), int(height), int(file_size), float(sharpness))

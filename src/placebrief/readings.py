@@ -1,0 +1,81 @@
+"""What the reader finds in a text, as compact arrays. Their layout is part of the library's format."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+DIMENSIONS = 80
+SCALE = 127
+"""Scores are stored as whole numbers, multiplied by this."""
+VECTOR_SCALE = 38
+"""And unit vectors by this, which moves a cosine by under 0.01 and lets them pack to about four bits a number."""
+
+POLARITIES = ("negative", "neutral", "positive")
+ALERT_KINDS = (
+    "pests",
+    "food_safety",
+    "allergy",
+    "theft",
+    "harassment",
+    "discrimination",
+    "intrusion",
+    "hazard",
+    "mould",
+)
+NO_ALERT = -1
+
+
+class Role(IntEnum):
+    """What a clause does. Only opinions make pros and cons."""
+
+    OPINION = 0
+    VERDICT = 1
+    """On the place as a whole: "Great hotel", "Never again"."""
+    TIP = 2
+    """A practical fact or advice."""
+    NARRATIVE = 3
+    ASIDE = 4
+    """Another place, hearsay, an expectation or a wish."""
+
+
+_SPAN = [("start", "<u2"), ("end", "<u2")]
+_JUDGED = [*_SPAN, ("polarity", "i1"), ("score", "i1"), ("vector", "i1", (DIMENSIONS,))]
+CLAUSE = np.dtype([*_JUDGED, ("role", "i1"), ("quotable", "i1"), ("alert", "i1")])
+TERM = np.dtype([*_JUDGED, ("strict", "?")])
+"""A `strict` term is one by the public benchmarks' rules. The others are whatever else a clause judges."""
+OPINION = np.dtype(_SPAN)
+MAX_TEXT_LENGTH = 65_535
+"""Offsets take two bytes. The large review sites allow a third of this or less."""
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The clauses, terms and opinion words of one text, each in order. Polarity is -1, 0 or 1."""
+
+    clauses: NDArray[np.void]
+    terms: NDArray[np.void]
+    opinions: NDArray[np.void]
+
+    def to_bytes(self) -> bytes:
+        parts = (self.clauses, self.terms, self.opinions)
+        counts = np.array([len(part) for part in parts], "<u2")
+        return b"".join(part.tobytes() for part in (counts, *parts))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        counts = np.frombuffer(data, "<u2", 3)
+        parts, offset = [], counts.nbytes
+        for layout, count in zip((CLAUSE, TERM, OPINION), counts.tolist(), strict=True):
+            parts.append(np.frombuffer(data, layout, count, offset))
+            offset += parts[-1].nbytes
+        return cls(*parts)
+
+
+def unit(vectors: NDArray[np.floating] | NDArray[np.integer]) -> NDArray[np.float32]:
+    """Scale each row to length one; a row of zeros stays so."""
+    rows = np.asarray(vectors, dtype=np.float32)
+    scaled: NDArray[np.float32] = rows / np.maximum(np.linalg.norm(rows, axis=-1, keepdims=True), 1e-9)
+    return scaled

@@ -1,0 +1,38 @@
+"""Words: comparing them across case, accents and punctuation, counting them and writing them."""
+
+import re
+import unicodedata
+
+UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]")
+"""A character of a script that is written without spaces."""
+
+CHANCE_WORDS = 15
+"""Two guests may write the same text by chance, up to about this many words."""
+
+_NOT_A_WORD = re.compile(r"[\W_]+")
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+
+
+def squashed(text: str) -> str:
+    """Only the letters and digits, in one case."""
+    return _NOT_A_WORD.sub("", text.casefold())
+
+
+def folded(text: str) -> str:
+    """Words without case, accents or punctuation, one space apart: the form in which names are matched."""
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text.casefold()))
+    return _NOT_A_WORD.sub(" ", re.sub("['’]", "", unicodedata.normalize("NFC", bare))).strip()
+
+
+def length_in_words(text: str) -> float:
+    """The count of words, taking a Chinese or Japanese word as 1.6 characters."""
+    spaced, characters = UNSPACED.subn(" ", text)
+    return characters / 1.6 + sum(any(map(str.isalnum, word)) for word in spaced.split())
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
