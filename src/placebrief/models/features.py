@@ -1,0 +1,69 @@
+"""From a picture and the vision model's outputs to a Look."""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from placebrief.looks import SKETCH_SIDE, Look
+from placebrief.models.images import Picture
+from placebrief.readings import unit
+
+DEPTHS = (4, 12)
+"""The layers whose tokens are used: an early one for textures and colours, the last for objects."""
+BACKGROUND = Path(__file__).parent / "weights" / "photo_background.npy"
+"""For each view, the mean of unrelated photos and then the directions in which they vary most."""
+SHARPNESS_SIDE = 512
+
+Rows = NDArray[np.float32]
+
+
+def describe(picture: Picture, vector: Rows, tokens: list[Rows]) -> Look:
+    views = np.stack([whiten(view, index) for index, view in enumerate(raw_views(vector, tokens))])
+    grey = picture.image.convert("L")
+    return Look(
+        vector=unit(vector).astype(np.float16),
+        views=np.rint(views * (127 / np.abs(views).max(axis=1, keepdims=True))).astype(np.int8),
+        sketch=np.asarray(grey.resize((SKETCH_SIDE, SKETCH_SIDE), Image.Resampling.BILINEAR)),
+        width=picture.width,
+        height=picture.height,
+        file_size=picture.file_size,
+        sharpness=_sharpness(grey),
+    )
+
+
+def raw_views(vector: Rows, tokens: list[Rows]) -> Rows:
+    early, late = (unit(layer) for layer in tokens)
+    return unit(np.stack([vector, early.mean(axis=0), late.max(axis=0)]))
+
+
+def whiten(view: Rows, index: int) -> Rows:
+    """Play down what tells any bathroom from any bedroom, leaving what tells one place from another."""
+    mean, directions = _background()[index, 0], _background()[index, 1:]
+    centred = view - mean
+    # einsum, unlike BLAS, sums in one order however many threads there are.
+    amounts = np.einsum("kd,d->k", directions, centred)
+    whitened: Rows = centred - np.einsum("k,kd->d", amounts, directions)
+    return whitened
+
+
+@cache
+def _background() -> Rows:
+    background: Rows = np.load(BACKGROUND).astype(np.float32)
+    return background
+
+
+def _sharpness(grey: Image.Image) -> float:
+    """How abrupt the edges are in the blurrier direction, at one size so that a tiny photo is soft too."""
+    scale = SHARPNESS_SIDE / max(grey.size)
+    size = max(3, round(grey.width * scale)), max(3, round(grey.height * scale))
+    pixels = np.asarray(grey.resize(size, Image.Resampling.BICUBIC), np.float32)
+    ratios = []
+    for axis in (0, 1):
+        slope = np.diff(pixels, axis=axis)
+        bend = np.diff(slope, axis=axis)
+        # The added one keeps the rounding of a flat picture from passing for detail.
+        ratios.append(np.sqrt(np.square(bend).mean() / (np.square(slope).mean() + 1)))
+    return float(min(ratios))

@@ -1,0 +1,25 @@
+"""The columns of the reader's output, shared by the recipe that trains it and the code that decodes it."""
+
+from itertools import accumulate
+
+from placebrief.readings import ALERT_KINDS, DIMENSIONS, Role
+
+BOXES = ("text", "liked", "disliked")
+OUTSIDE, BEGIN, INSIDE = range(3)
+
+_WIDTHS = (1, 3, 3, 3, 3, len(Role), 1, len(ALERT_KINDS), DIMENSIONS, DIMENSIONS, 3)
+_EDGES = (0, *accumulate(_WIDTHS))
+WIDTH = _EDGES[-1]
+(
+    START,
+    TERM,
+    OPINION,
+    TERM_POLARITY,
+    POLARITY,
+    ROLE,
+    QUOTABLE,
+    ALERT,
+    CLAUSE_VECTOR,
+    TERM_VECTOR,
+    SUBJECT,
+) = map(slice, _EDGES, _EDGES[1:])

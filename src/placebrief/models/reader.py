@@ -1,0 +1,89 @@
+"""The reader: clauses, terms, polarity, quotability, alerts and vectors from one pass over a text."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from placebrief.models import heads
+from placebrief.models.decode import Rows, clause_starts, decode
+from placebrief.models.hub import READER_BASE, map_tensor
+from placebrief.models.tokens import CLOSING_ID, OPENING_ID, WINDOW, Tokeniser, Tokens
+from placebrief.readings import DIMENSIONS, Reading, unit
+
+WEIGHTS = Path(__file__).parent / "weights" / "reader.onnx"
+DECODING = 1
+"""Raise this when the same weights come to give other readings, so that stored ones are made again."""
+
+
+@cache
+def reader_version() -> str:
+    return f"{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:10]}.{DECODING}"
+
+
+def prepare_reader() -> None:
+    """Download what the reader needs, so that workers find it there."""
+    for name in ("tokenizer.json", "model.safetensors"):
+        READER_BASE.fetch(name)
+
+
+class Reader:
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        from placebrief.models.runtime import open_session  # asking for the version must not load the runtime
+
+        self._tokenise = Tokeniser()
+        self._words = map_tensor(READER_BASE.fetch("model.safetensors"), "embeddings.word_embeddings.weight")
+        self._session = open_session(weights)
+
+    def read(self, text: str, field: str = "text") -> Reading:
+        """Read a text whole. `field` tells the reader when the text stood in a liked or disliked box."""
+        tokens = self._tokenise(text)
+        return decode(text, tokens, self.outputs(tokens, field))
+
+    def embed(self, phrases: Sequence[str]) -> Rows:
+        """Unit vectors of words or short phrases, comparable with those of terms and clauses."""
+        sums = [self.outputs(self._tokenise(phrase))[:, heads.TERM_VECTOR].sum(0) for phrase in phrases]
+        return unit(np.array(sums).reshape(-1, DIMENSIONS))
+
+    def outputs(self, tokens: Tokens, field: str = "text") -> Rows:
+        """A row of `heads` columns for each token."""
+        box = heads.BOXES.index(field) if field in heads.BOXES else 0
+        count = len(tokens.ids)
+        rows = np.empty((count, heads.WIDTH), np.float32)
+        first = 0
+        while first < count:
+            last = min(first + WINDOW, count)
+            start_logit = rows[first, heads.START].copy() if first else 1.0
+            rows[first:last] = self._window(tokens, slice(first, last), box)
+            # The earlier window saw what precedes this token, so it knows better whether a clause starts.
+            rows[first, heads.START] = start_logit
+            if last == count:
+                break
+            # The last clause was cut short: read it again, whole, at the head of the next window.
+            resume = clause_starts(rows[first : last - 2], tokens.begins_word[first : last - 2])[-1]
+            first += resume if resume >= WINDOW // 3 else WINDOW * 3 // 4
+        return rows
+
+    def _window(self, tokens: Tokens, span: slice, box: int) -> Rows:
+        # One window a call: int8 picks its scale per call, so a batch would let texts affect each other.
+        ids = np.concatenate([[OPENING_ID], tokens.ids[span], [CLOSING_ID]])
+        breaks = np.zeros(len(ids), np.int64)
+        breaks[2:-1] = tokens.after_break[span][1:]
+        inputs = {
+            "words": self._words[ids],
+            "positions": np.arange(len(ids), dtype=np.int64),
+            "breaks": breaks,
+            "boxes": np.full(len(ids), box, np.int64),
+        }
+        rows: Rows = self._session.run(None, {name: value[None] for name, value in inputs.items()})[0][
+            0, 1:-1
+        ]
+        return rows
+
+
+@cache
+def shared_reader() -> Reader:
+    """This process's reader, loaded on first use."""
+    return Reader()

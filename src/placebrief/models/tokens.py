@@ -1,0 +1,77 @@
+"""Text as the reader sees it, in training and in use."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Regex, Tokenizer, pre_tokenizers
+
+from placebrief.models.hub import READER_BASE
+
+OPENING_ID, CLOSING_ID = 0, 2
+WINDOW = 126
+
+_MARKUP = re.compile(r"</?[A-Za-z]\w{0,12}(?: +[\w-]+=[^<>]{0,300})? */?>|&(?:nbsp|quot|amp|#\d{1,6});")
+_SHOUTING = re.compile(r"\b[A-Z]{2,}(?:[ ',-]+[A-Z]+\b)+|[A-Z]{4,}")
+# The vocabulary glues these to the next word (的味道), which would hide where a term begins.
+_PARTICLES = "[的了]"
+
+
+@dataclass(frozen=True)
+class Tokens:
+    ids: NDArray[np.int64]
+    starts: NDArray[np.int64]
+    ends: NDArray[np.int64]
+    after_break: NDArray[np.bool_]
+    """The vocabulary has no line break, so the reader is told of them separately."""
+    begins_word: NDArray[np.bool_]
+
+
+def _blank(markup: re.Match[str]) -> str:
+    return ("\n" if markup[0].lower().startswith(("<br", "<p", "<li")) else " ").ljust(len(markup[0]))
+
+
+def plain(text: str) -> str:
+    """Remove markup, shouting and curly apostrophes, leaving every character at its offset."""
+    text = _MARKUP.sub(_blank, text).replace("’", "'")
+    return _SHOUTING.sub(lambda match: match[0].lower(), text)
+
+
+def _is_spaced_letter(character: str) -> bool:
+    # Scripts from Thai onwards write no spaces, or none that bound a term.
+    return character.isalnum() and character < "\u0e00"
+
+
+class Tokeniser:
+    def __init__(self) -> None:
+        self._tokenizer = Tokenizer.from_file(str(READER_BASE.fetch("tokenizer.json")))
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True
+        self._tokenizer.pre_tokenizer = pre_tokenizers.Sequence(
+            [
+                pre_tokenizers.WhitespaceSplit(),
+                pre_tokenizers.Metaspace(),
+                pre_tokenizers.Split(Regex(_PARTICLES), "isolated"),
+            ]
+        )
+        self._bare_space = self._tokenizer.token_to_id("▁")
+
+    def __call__(self, text: str) -> Tokens:
+        text = plain(text)
+        encoding = self._tokenizer.encode(text, add_special_tokens=False)
+        ids = np.array(encoding.ids, dtype=np.int64)
+        offsets = np.array(encoding.offsets, dtype=np.int64).reshape(-1, 2)
+        # A bare word-start mark covers no character. Between Chinese clauses it is the only punctuation.
+        bare = ids == self._bare_space
+        offsets[bare, 1] = offsets[bare, 0]
+        starts, ends = offsets.T
+        previous_ends = np.concatenate([[0], ends])[:-1]
+        gaps = list(zip(previous_ends.tolist(), starts.tolist(), strict=True))
+        after_break = np.array([end < start and "\n" in text[end:start] for end, start in gaps], dtype=bool)
+        inside_word = [
+            start > 0 and _is_spaced_letter(text[start - 1]) and _is_spaced_letter(text[start : start + 1])
+            for _, start in gaps
+        ]
+        return Tokens(ids, starts, ends, after_break, ~np.array(inside_word, dtype=bool))

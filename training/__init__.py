@@ -1,0 +1,1 @@
+"""The recipe of the shipped reader. Run it with `python -m training --data FOLDER`."""

@@ -1,0 +1,68 @@
+"""Reading the data folder, and the model-labelled files that point into it."""
+
+import gzip
+import hashlib
+import json
+import re
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+LABELS = Path(__file__).parent / "labels"
+Row = dict[str, Any]
+
+_TOKENISED = [
+    (r"\b(\w+) n ?' ?t\b", r"\1n't"),
+    (r"(\w) ?(['’]) (s|t|d|m|ll|re|ve)\b", r"\1\2\3"),
+    (r"(\w) (['’])(s|t|d|m|ll|re|ve)\b", r"\1\2\3"),
+    (r" +([.,!?;:)%])", r"\1"),
+    (r"([(¿¡$]) +", r"\1"),
+    # The translated sets set their terms off with spaces, which would give the terms away.
+    (r"(?<=[\u3000-\u9fff，]) +| +(?=[\u3000-\u9fff，])", ""),
+    (r"  +", " "),
+]
+
+
+def untokenised(text: str) -> str:
+    for pattern, replacement in _TOKENISED:
+        text = re.sub(pattern, replacement, text)
+    return text.strip()
+
+
+def read_rows(path: Path) -> list[Row]:
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
+        return [json.loads(line) for line in file]
+
+
+def training_rows(data: Path, name: str) -> list[Row]:
+    return read_rows(data / name / ("reviews.jsonl.gz" if name.startswith("places/") else "train.jsonl.gz"))
+
+
+@cache
+def _texts_by_key(data: Path, name: str) -> dict[str, str]:
+    texts = (row.get("text") or "" for row in training_rows(data, name))
+    return {hashlib.sha256(text.encode()).hexdigest()[:12]: text for text in texts}
+
+
+def labelled_rows(data: Path, path: Path) -> Iterator[Row]:
+    """Rows of a label file with their text, which is looked up by its hash: it is not ours to publish."""
+    for row in read_rows(path):
+        yield row | {"text": _texts_by_key(data, row["set"])[row["key"]][row["start"] : row["end"]]}
+
+
+def fingerprints(text: str) -> set[str]:
+    """A text and its longer sentences, without the case, spacing and punctuation that differ between sets."""
+    whole, *sentences = (
+        re.sub(r"\W+", "", part.lower()) for part in (text, *re.split(r"[.!?。！？\n]", text))
+    )
+    return {whole} | {part for part in sentences if len(part.encode()) >= 30}
+
+
+@cache
+def held_out(data: Path) -> frozenset[str]:
+    """The fingerprints of everything that is measured on."""
+    rows = [row for path in sorted(data.glob("*/*/dev.jsonl.gz")) for row in read_rows(path)]
+    rows += [row for path in LABELS.glob("*-dev.jsonl") for row in labelled_rows(data, path)]
+    texts = (text for row in rows for text in row.get("reviews") or [row.get("text") or row["review"]])
+    return frozenset().union(*map(fingerprints, texts))

@@ -1,0 +1,127 @@
+"""The reader in torch: the base model's first layers under one small head."""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from safetensors.torch import load_file
+from torch import Tensor, nn
+from torch.nn import functional
+
+from placebrief.models import heads
+from placebrief.models.hub import READER_BASE
+from training.windows import Batch, Window, by_length, collate
+
+HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
+READER_LAYERS, BASE_LAYERS = 6, 12
+
+
+def mixed_precision() -> torch.autocast:
+    """bfloat16 where the processor has it. Emulated, it is several times slower than float32."""
+    return torch.autocast("cpu", torch.bfloat16, enabled=torch.cpu._is_avx512_bf16_supported())
+
+
+class Dropout(nn.Module):
+    """Dropout from a stock of masks: drawing fresh ones takes a CPU longer than the layer itself."""
+
+    def __init__(self, rate: float) -> None:
+        super().__init__()
+        self.stock = ((torch.rand(1 << 22) >= rate) / (1 - rate)).bfloat16()
+
+    def forward(self, values: Tensor) -> Tensor:
+        if not self.training:
+            return values
+        start = int(torch.randint(len(self.stock) - values.numel(), ()))
+        return values * self.stock[start : start + values.numel()].view(values.shape)
+
+
+class Layer(nn.Module):
+    def __init__(self, base: dict[str, Tensor], index: int, dropout: Dropout) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.query_key_value = nn.Linear(HIDDEN, 3 * HIDDEN)
+        self.mix, self.mix_norm = nn.Linear(HIDDEN, HIDDEN), nn.LayerNorm(HIDDEN, EPSILON)
+        self.widen = nn.Linear(HIDDEN, 4 * HIDDEN)
+        self.narrow, self.narrow_norm = nn.Linear(4 * HIDDEN, HIDDEN), nn.LayerNorm(HIDDEN, EPSILON)
+        origins = {
+            self.query_key_value: [f"attention.self.{part}" for part in ("query", "key", "value")],
+            self.mix: ["attention.output.dense"],
+            self.mix_norm: ["attention.output.LayerNorm"],
+            self.widen: ["intermediate.dense"],
+            self.narrow: ["output.dense"],
+            self.narrow_norm: ["output.LayerNorm"],
+        }
+        for module, names in origins.items():
+            for kind, parameter in module.named_parameters():
+                parameter.data = torch.cat([base[f"encoder.layer.{index}.{name}.{kind}"] for name in names])
+
+    def forward(self, states: Tensor, padding: Tensor) -> Tensor:
+        rows, length, _ = states.shape
+        parts = self.query_key_value(states).view(rows, length, 3, ATTENTION_HEADS, -1)
+        query, key, value = parts.permute(2, 0, 3, 1, 4)
+        # Written out, this is six times as fast in bfloat16 on a CPU as torch's fused attention.
+        scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
+        attended = (scores + padding.to(scores.dtype)).softmax(-1) @ value
+        mixed = self.mix(attended.transpose(1, 2).reshape(rows, length, HIDDEN))
+        states = self.mix_norm(states + self.dropout(mixed))
+        return self.narrow_norm(states + self.dropout(self.narrow(functional.gelu(self.widen(states)))))
+
+
+class Encoder(nn.Module):
+    """The base model's first `depth` layers. Word embeddings are frozen, and stay out of checkpoints."""
+
+    def __init__(self, depth: int, dropout: float) -> None:
+        super().__init__()
+        base = load_file(READER_BASE.fetch("model.safetensors"))
+        self.words = base["embeddings.word_embeddings.weight"]
+        positions = base["embeddings.position_embeddings.weight"][:128]
+        self.positions = nn.Parameter(positions + base["embeddings.token_type_embeddings.weight"][0])
+        self.breaks = nn.Parameter(torch.zeros(2, HIDDEN))
+        self.boxes = nn.Parameter(torch.zeros(len(heads.BOXES), HIDDEN))
+        self.norm = nn.LayerNorm(HIDDEN, EPSILON)
+        self.norm.load_state_dict({kind: base[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
+        self.dropout = Dropout(dropout)
+        self.layers = nn.ModuleList(Layer(base, index, self.dropout) for index in range(depth))
+
+    def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each token before the first layer and after the last."""
+        ids, breaks, boxes = batch.inputs
+        flags = functional.embedding(breaks, self.breaks) + functional.embedding(boxes, self.boxes)
+        embedded = self.dropout(self.norm(self.words[ids] + self.positions[: ids.shape[1]] + flags))
+        padding = torch.where(batch.present, 0.0, -1e4)[:, None, None, :]
+        states = embedded
+        for layer in self.layers:
+            states = layer(states, padding)
+        return embedded, states
+
+
+class SentenceEncoder(Encoder):
+    """The base model whole, giving one unit vector for each text."""
+
+    def __init__(self) -> None:
+        super().__init__(BASE_LAYERS, 0.05)
+
+    def forward(self, batch: Batch) -> Tensor:
+        _, states = self.encode(batch)
+        return functional.normalize((states.float() * batch.present[..., None]).sum(1), dim=-1)
+
+
+class ReaderNetwork(Encoder):
+    def __init__(self) -> None:
+        super().__init__(READER_LAYERS, 0.1)
+        self.head_hidden = nn.Linear(2 * HIDDEN, 2 * HIDDEN)
+        self.head_output = nn.Linear(2 * HIDDEN, heads.WIDTH)
+        self.head_output.bias.data[heads.ALERT] = -5.0
+
+    def forward(self, batch: Batch) -> Tensor:
+        # The head also sees the bare word, which keeps rare dishes apart in the vectors.
+        hidden = functional.gelu(self.head_hidden(torch.cat(self.encode(batch), -1)))
+        return self.head_output(hidden).float()
+
+
+def infer(network: Encoder, windows: Sequence[Window]) -> Iterator[tuple[int, Tensor]]:
+    """Each window's position and output, in no particular order."""
+    network.eval()
+    for group in by_length(windows):
+        with torch.inference_mode(), mixed_precision():
+            outputs = network(collate([windows[position] for position in group]))
+        yield from zip(group, outputs, strict=True)

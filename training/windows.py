@@ -1,0 +1,137 @@
+"""Passages into batches of windows like those that the reader will meet."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from random import Random
+from typing import Any
+
+import numpy as np
+import torch
+
+from placebrief.models import heads
+from placebrief.models.tokens import CLOSING_ID, OPENING_ID, WINDOW, Tokeniser
+from training.corpus import Source
+from training.passages import Passage, join, run_on, unpunctuated
+
+IGNORED = -100
+TAGS = ("start", "term", "subject", "opinion")
+BATCH_TOKENS = 2048
+
+
+@dataclass
+class Window:
+    inputs: np.ndarray
+    """A row each for token ids, line breaks and the box."""
+    tags: np.ndarray
+    spans: list[tuple[str, int, int, Any]]
+
+
+@dataclass
+class Batch:
+    inputs: torch.Tensor
+    present: torch.Tensor
+    tags: torch.Tensor
+    spans: dict[str, list[tuple[int, int, int, Any]]]
+
+
+def to_window(passage: Passage, tokenise: Tokeniser) -> Window:
+    tokens = tokenise(passage.text)
+    count = min(len(tokens.ids), WINDOW)
+    inputs = np.zeros((3, count + 2), np.int64)
+    inputs[0] = [OPENING_ID, *tokens.ids[:count], CLOSING_ID]
+    inputs[1, 1:-1] = tokens.after_break[:count]
+    inputs[2] = heads.BOXES.index(passage.box)
+    tags, spans = np.full((len(TAGS), count + 2), IGNORED), []
+    for mark in sorted(passage.marks, key=lambda mark: not mark.kind.endswith("_known")):
+        first = 1 + int(np.searchsorted(tokens.ends, mark.start, "right"))
+        last = 1 + int(np.searchsorted(tokens.starts, mark.end, "left"))
+        if mark.kind.endswith("_known"):
+            tags[TAGS.index(mark.kind.removesuffix("_known")), first : min(last, count + 1)] = heads.OUTSIDE
+        elif first >= last or last > count + 1:
+            continue
+        elif mark.kind in TAGS:
+            tags[TAGS.index(mark.kind), first:last] = heads.INSIDE if mark.kind != "start" else heads.OUTSIDE
+            tags[TAGS.index(mark.kind), first] = heads.BEGIN
+        else:
+            spans.append((mark.kind, first, last, mark.value))
+    return Window(inputs, tags, spans)
+
+
+def _stretch(passage: Passage, random: Random) -> Passage:
+    """Usually the whole passage. Now and then a few of its clauses, as a short review or a later window."""
+    starts = sorted(mark.start for mark in passage.marked("start"))
+    too_long = len(passage.text) > 560
+    if len(starts) < 3 or not (too_long or random.random() < 0.15):
+        return passage
+    first = random.randrange(len(starts) - 1)
+    later = starts[first + (8 if too_long else random.randint(1, 4)) :]
+    return passage.cut(starts[first], later[0] if later else len(passage.text))
+
+
+def _shaped(source: Source, fillers: Sequence[Passage], random: Random) -> Iterator[Passage]:
+    whole, part = divmod(source.rate, 1)
+    drawn = source.passages * int(whole) + random.sample(source.passages, int(part * len(source.passages)))
+    random.shuffle(drawn)
+    while drawn:
+        group = [_stretch(drawn.pop(), random)]
+        if source.sentences and group[0].box == "text" and random.random() < 0.45:
+            limit = random.randint(120, 430)
+            # Bytes stand in for tokens well enough in any script.
+            while (
+                drawn
+                and drawn[-1].box == "text"
+                and len("".join(p.text for p in [*group, drawn[-1]]).encode()) < limit
+            ):
+                group.append(drawn.pop())
+            if source.name == "alerts":  # in a real review, an alert stands among ordinary sentences
+                group.insert(random.randint(0, len(group)), random.choice(fillers))
+        passage = join(group, random)
+        if passage.box != "text" and passage.marked("gist") and random.random() < 0.4:
+            passage = replace(passage, box="text")
+        elif passage.box == "text" and passage.marked("gist") and random.random() < 0.05:
+            # A guest who states an opinion in the wrong box still means it.
+            passage = replace(passage, box=random.choice(heads.BOXES[1:]))
+        chance = random.random()
+        if chance < 0.03:
+            passage = unpunctuated(passage)
+        elif chance < (0.55 if source.sentences else 0.35):
+            passage = run_on(passage, random, random.choice([0.4, 1.0]))
+        yield passage.without("gist")
+
+
+def collate(windows: Sequence[Window]) -> Batch:
+    length = max(window.inputs.shape[1] for window in windows)
+    length += -length % 8  # few distinct shapes let the matrix library reuse its kernels
+    inputs = np.zeros((3, len(windows), length), np.int64)
+    tags = np.full((len(TAGS), len(windows), length), IGNORED)
+    present = np.zeros((len(windows), length), bool)
+    spans = defaultdict(list)
+    for row, window in enumerate(windows):
+        size = window.inputs.shape[1]
+        inputs[:, row, :size], tags[:, row, :size], present[row, :size] = window.inputs, window.tags, True
+        for kind, first, last, value in window.spans:
+            spans[kind].append((row, first, last, value))
+    return Batch(torch.from_numpy(inputs), torch.from_numpy(present), torch.from_numpy(tags), spans)
+
+
+def by_length(windows: Sequence[Window]) -> list[list[int]]:
+    """The windows' positions in groups of like length, each about a batch of tokens."""
+    groups: dict[int, list[int]] = defaultdict(list)
+    for position, window in enumerate(windows):
+        groups[-(-window.inputs.shape[1] // 8) * 8].append(position)
+    return [
+        positions[start : start + BATCH_TOKENS // length]
+        for length, positions in sorted(groups.items())
+        for start in range(0, len(positions), BATCH_TOKENS // length)
+    ]
+
+
+def epoch(sources: Sequence[Source], tokenise: Tokeniser, random: Random) -> list[list[Window]]:
+    fillers = [p for source in sources if source.name == "absa/oats-hotels" for p in source.passages]
+    fillers = [passage for passage in fillers if len(passage.text) < 100]
+    windows = [to_window(p, tokenise) for source in sources for p in _shaped(source, fillers, random)]
+    random.shuffle(windows)
+    batches = [[windows[position] for position in group] for group in by_length(windows)]
+    random.shuffle(batches)
+    return batches
