@@ -1,0 +1,211 @@
+"""Finding the files behind what a user names: wildcards, folders, zips and gzip."""
+
+import glob
+import gzip
+import io
+import os
+import re
+import unicodedata
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import IO, cast
+from zipfile import BadZipFile, ZipFile
+
+from placebrief.errors import InputError
+from placebrief.ingest import limits
+from placebrief.ingest.wording import mended
+
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", *JSON_SUFFIXES, *WORKBOOK_SUFFIXES)
+
+_SYSTEM_NAMES = (".", "~$", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
+_DOCUMENT = re.compile(r"(read.?me|licen[cs]e|notes?|copying|requirements|robots)\b.*\.txt", re.I)
+_ENCODINGS = (
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "big5hkscs", "cp932"),
+    *("cp949", "cp874", "cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "mac-roman"),
+)
+_BLOCK = 1 << 18
+
+
+@dataclass(frozen=True)
+class InputFile:
+    name: str
+    """As messages give it."""
+    path: PurePosixPath
+    """In full, through any zip, and without `.gz`."""
+    opener: Callable[[], IO[bytes]]
+    named: bool
+    """Whether the user named this very file, which then must hold something of use."""
+
+    @property
+    def suffix(self) -> str:
+        return self.path.suffix.lower()
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with _explained(self.name), self.opener() as stream:
+            yield stream
+
+    def encoding(self) -> str:
+        import chardet
+
+        with self.open() as stream:
+            sample = stream.read(_BLOCK)
+            if b"\0" not in sample:
+                # Only words outside ASCII tell encodings apart, and the first may come late in a file.
+                while sample and sample.isascii():
+                    sample = stream.read(_BLOCK)
+                sample += stream.readline(_BLOCK)
+                sample = b" ".join(word for word in sample.split() if not word.isascii()) + b"\n"
+        guesses = chardet.detect_all(
+            sample, ignore_threshold=True, include_encodings=_ENCODINGS, compat_names=False
+        )
+        # A few accents fit several code pages about as well, and this one is by far the most common.
+        best = max(
+            guesses, key=lambda guess: guess["confidence"] * (2 if guess["encoding"] == "cp1252" else 1)
+        )
+        return "utf-8" if sample.isascii() and b"\0" not in sample else best["encoding"] or "utf-8"
+
+    @contextmanager
+    def text(self, encoding: str) -> Iterator[IO[str]]:
+        with self.open() as stream:
+            try:
+                yield io.TextIOWrapper(stream, "utf-8-sig" if encoding == "utf-8" else encoding, newline="")
+            except UnicodeError as error:
+                raise InputError(
+                    f"{self.name}: not all of it is {encoding} text. "
+                    "Name its encoding with --encoding, or save it again as UTF-8."
+                ) from error
+
+    def lines(self, encoding: str) -> Iterator[str]:
+        with self.text(encoding) as stream:
+            while line := stream.readline(limits.MAX_RECORD_LENGTH + 1):
+                if len(line) > limits.MAX_RECORD_LENGTH:
+                    raise InputError(
+                        f"{self.name}: a line is longer than the limit of {limits.MAX_RECORD_LENGTH:,} "
+                        "characters. Give each review its own line."
+                    )
+                yield line
+
+
+@contextmanager
+def _explained(name: str) -> Iterator[None]:
+    try:
+        yield
+    except PermissionError as error:
+        raise InputError(
+            f"{name}: is locked, or not yours to read. Close it in other programs, or check its permissions."
+        ) from error
+    except (OSError, EOFError, zlib.error, BadZipFile, NotImplementedError) as error:
+        raise InputError(f"{name}: cannot be read ({error}). Export it again.") from error
+
+
+def _check_size(name: str, packed: int, unpacked: int) -> None:
+    limit = min(max(limits.ALWAYS_UNPACKED, limits.MAX_PACKING_RATIO * packed), limits.MAX_UNPACKED_SIZE)
+    if unpacked > limit:
+        raise InputError(
+            f"{name}: unpacks to more than the limit of {limit // 1_000_000:,} MB for a file of its size. "
+            "If you trust it, unpack it yourself or save it as CSV."
+        )
+
+
+def check_archive(name: str, archive: ZipFile) -> None:
+    """The declared sizes are enough, because ZipFile never gives more than they say."""
+    members = archive.infolist()
+    _check_size(name, sum(m.compress_size for m in members), sum(m.file_size for m in members))
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """The files below a folder, in order, less hidden ones and the system's own."""
+
+    def refuse(error: OSError) -> None:
+        with _explained(error.filename):
+            raise error
+
+    for parent, folders, names in os.walk(folder, onerror=refuse):
+        folders[:] = sorted(name for name in folders if not name.startswith(_SYSTEM_NAMES))
+        yield from (Path(parent, name) for name in sorted(names) if not name.startswith(_SYSTEM_NAMES))
+
+
+def _is_table(name: str) -> bool:
+    return name.lower().removesuffix(".gz").endswith(TABLE_SUFFIXES) and not _DOCUMENT.fullmatch(name)
+
+
+def _posix(path: str) -> PurePosixPath:
+    """macOS stores accents apart from their letters, and its zips do not declare their names as UTF-8."""
+    return PurePosixPath(unicodedata.normalize("NFC", mended(path.encode(errors="replace").decode())))
+
+
+def _unpacked(file: InputFile, size: int) -> InputFile:
+    if file.suffix != ".gz":
+        return file
+
+    @contextmanager
+    def opener() -> Iterator[gzip.GzipFile]:
+        with file.opener() as packed, gzip.open(packed) as stream:
+            yield stream
+
+    inner = replace(file, path=file.path.with_suffix(""), opener=cast(Callable[[], IO[bytes]], opener))
+    with inner.open() as stream:  # gzip's own record of the size cannot be trusted
+        while stream.read(_BLOCK):
+            _check_size(file.name, size, stream.tell())
+    return inner
+
+
+def _in_zip(file: InputFile) -> Iterator[InputFile]:
+    with file.open() as stream, ZipFile(stream) as archive:
+        check_archive(file.name, archive)
+        for member in sorted(archive.infolist(), key=lambda member: member.filename):
+            inner = _posix(member.filename.replace("\\", "/").lstrip("/"))
+            if member.is_dir() or any(part.startswith(_SYSTEM_NAMES) for part in inner.parts):
+                continue
+            if inner.suffix.lower() == ".zip":
+                raise InputError(f"{file.name}: holds another zip, {inner}. Unpack it, and give the folder.")
+            if _is_table(inner.name):
+                if member.flag_bits & 1:
+                    raise InputError(f"{file.name}: needs a password. Unpack it, and give the folder.")
+                found = InputFile(
+                    f"{file.name}/{inner}", file.path / inner, partial(archive.open, member), False
+                )
+                yield _unpacked(found, member.compress_size)
+
+
+def _at(path: Path, named: bool) -> Iterator[InputFile]:
+    if path.is_dir():
+        for found in walk(path):
+            yield from _at(found, named=False)
+        return
+    file = InputFile(str(path), _posix(path.absolute().as_posix()), lambda: path.open("rb"), named)
+    if not path.is_file() and named:
+        raise InputError(f"{path}: no such file or folder. Check the path.")
+    if file.suffix == ".zip":
+        yield from _in_zip(file)
+    elif _is_table(path.name) or (named and file.suffix == ".txt"):
+        yield _unpacked(file, path.stat().st_size)
+    elif named:
+        raise InputError(
+            f"{path}: not a known kind of table. Give a {', '.join(TABLE_SUFFIXES)} file, "
+            "plain or gzipped, or a folder or zip of them."
+        )
+
+
+def find_files(given: Path) -> Iterator[InputFile]:
+    """A file in a zip can be read only until the next one is asked for."""
+    with _explained(str(given)):
+        given = Path(os.path.expanduser(given))  # noqa: PTH111 - Path's own would raise on Excel's ~$name.xlsx
+        # Windows shells leave wildcards to the program.
+        is_pattern = any(mark in str(given) for mark in "*?") and not os.path.lexists(given)
+        pattern = str(given).replace("[", "[[]")
+        matches: Iterable[str] = sorted(glob.glob(pattern, recursive=True)) if is_pattern else ()  # noqa: PTH207
+        if is_pattern and not matches:
+            raise InputError(f"{given}: no such file. Check the path.")
+        for match in map(Path, matches):
+            if not match.name.startswith(_SYSTEM_NAMES) and not (match.is_dir() and "**" in pattern):
+                yield from _at(match, named=False)
+        if not is_pattern:
+            yield from _at(given, named=True)

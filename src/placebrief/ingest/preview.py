@@ -1,0 +1,82 @@
+"""How each table would be read, for a user to check before a build."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from placebrief.brief import Record
+from placebrief.ingest.inputs import Inputs
+from placebrief.ingest.options import InputOptions
+from placebrief.ingest.reviews import Entry, TableReader
+from placebrief.ingest.rows import Skipped
+from placebrief.segments import SEGMENTS
+
+ROWS_SHOWN = 5
+SKIPS_LISTED = 20
+
+
+@dataclass
+class Preview(Record):
+    file: str
+    format: str | None = None
+    """None for a table that is read by its column names."""
+    columns: dict[str, list[str]] = field(default_factory=dict)
+    """The fields that each column gives: none if it is not kept."""
+    places: int = 0
+    reviews: int = 0
+    with_text: int = 0
+    skipped: int = 0
+    problems: list[str] = field(default_factory=list)
+    """The first of the skipped rows, each with its reason."""
+    notes: list[str] = field(default_factory=list)
+    rows: list[dict[str, Any]] = field(default_factory=list)
+    """The first few, as they would be stored."""
+
+
+def _row(entry: Entry, place: str | None) -> dict[str, Any]:
+    row: dict[str, Any] = {"place": (entry.review and place) or entry.place.name}
+    if review := entry.review:
+        row |= {"id": review.id, "date": review.date, "rating": review.rating, **review.parts()}
+        row |= {name: value for name in SEGMENTS if (value := getattr(review, name))}
+    return row
+
+
+def _read(reader: TableReader, place: str | None) -> Preview:
+    shown, places = Preview(reader.table.name), set()
+    for item in reader.entries():
+        if isinstance(item, Skipped):
+            shown.skipped += 1
+            shown.problems += [f"{item.unit} {item.line}: {item.reason}"][
+                : SKIPS_LISTED - len(shown.problems)
+            ]
+            continue
+        places.add((item.review and place) or item.place.id)
+        shown.reviews += bool(item.review)
+        shown.with_text += bool(item.review and item.review.parts())
+        if len(shown.rows) < ROWS_SHOWN:
+            shown.rows.append(_row(item, place))
+    layout, conventions = reader.layout, reader.conventions
+    shown.format, shown.places = layout.format.name if layout.format else None, len(places)
+    shown.columns = {
+        name: [field for field, names in layout.fields.items() if name in names]
+        for name in reader.sample.columns()
+    }
+    shown.notes = reader.remarks()
+    if conventions.scales and not conventions.found_ten_points:
+        shown.notes.append(
+            f"the ratings are out of {' or '.join(f'{s:g}' for s in sorted(conventions.scales))}"
+        )
+    if conventions.order:
+        shown.notes.append(f"the dates are {conventions.order}")
+    return shown
+
+
+def preview(paths: Iterable[Path], options: InputOptions) -> list[Preview]:
+    """Reads every row, so that whatever would stop a build's reading stops this too."""
+    inputs = Inputs(paths, options)
+    read = [_read(reader, options.place) for reader in inputs.tables()]
+    aside = [
+        Preview(item.file, notes=[f"passed over: {item.reason.rstrip('.')}"]) for item in inputs.passed_over
+    ]
+    return read + aside

@@ -1,0 +1,234 @@
+"""The rows of one table into reviews and places."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from placebrief.errors import InputError
+from placebrief.ingest.conventions import Conventions
+from placebrief.ingest.dates import to_date
+from placebrief.ingest.files import JSON_SUFFIXES
+from placebrief.ingest.identity import RoundedIdError, fingerprint, place_of
+from placebrief.ingest.layout import PLACE_FIELDS, Sample, understand
+from placebrief.ingest.nested import PLACE
+from placebrief.ingest.options import InputOptions
+from placebrief.ingest.rows import Row, Skipped, Table
+from placebrief.ingest.values import is_handle, is_missing, is_rounded, to_id, to_name, to_person, ungrouped
+from placebrief.ingest.wording import is_notice, own_words, storable
+from placebrief.readings import MAX_TEXT_LENGTH
+from placebrief.records import TEXT_FIELDS, Place, Review, digest_of, parts_of
+from placebrief.segments import SEGMENTS, segment_value
+
+_IDS = frozenset(("review_id", "place_id", "author_id"))
+_NAMES = frozenset(("place_name", "address", "city", "category", *SEGMENTS))
+_Column = tuple[str, str, bool, bool]
+"""A field, a column of it, whether that holds words, and whether the field has no further column to try."""
+
+
+def _listed(cell: object, field: str) -> str:
+    if field in TEXT_FIELDS or field == "rating":
+        raise ValueError(f"a list or an object stands where the {field} should")
+    return ", ".join(item for item in cell if isinstance(item, str)) if isinstance(cell, list) else ""
+
+
+@dataclass(slots=True)
+class Entry:
+    """A review as one file gives it, or a place alone."""
+
+    place: Place
+    review: Review | None = None
+    by_file_name: bool = False
+    """Whether the row names no place, so that its file's name stands in."""
+
+
+class TableReader:
+    def __init__(self, table: Table, options: InputOptions) -> None:
+        self.table, self._options = table, options
+        self._is_json = table.file.suffix in JSON_SUFFIXES
+        self.sample = Sample(table)
+        self.stand_in = table.file.path.stem
+        """The name of the place of any row that names none."""
+        self._place = lru_cache(1024)(self._find_place)
+        self._understand()
+        # In JSON the first review with words may come after any number without.
+        may_have_text = self.layout.holds == "other" and self.layout.fields and not self.layout.format
+        if may_have_text and self._is_json and sum(map(self.sample.widens, table.rows())):
+            self._understand()
+
+    def _understand(self) -> None:
+        self.layout = layout = understand(self.sample, self._options)
+        self.conventions = Conventions(self.table, layout, self._options, self._column)
+        self._columns, self._text_columns = self._columns_of(layout.fields), self._columns_of(TEXT_FIELDS)
+        known = layout.format
+        self._platform = known.source if known else ""
+        self._source = self._platform or segment_value("source", self._options.source or "")
+        self._extract = {field: re.compile(rule) for field, rule in (known.extract if known else {}).items()}
+        self._remove = {field: re.compile(rule) for field, rule in (known.remove if known else {}).items()}
+        in_path = known and known.path and re.search(known.path, str(self.table.file.path))
+        self._constants = {"place_id": in_path[1]} if in_path and in_path.lastindex else {}
+        # A program that feeds its own ids keeps its own copy of the text, to which the offsets must refer.
+        is_feed = self._is_json and not known and self.table.unit == "line"
+        self._verbatim = is_feed and {"review_id", "place_id"} <= self.sample.names.keys()
+        held = any(name.startswith(PLACE) for name in self.sample.names)
+        self._needs_place = layout.has_place and bool(known or held or layout.holds == "places")
+
+    def _columns_of(self, fields: Iterable[str]) -> list[_Column]:
+        listed = ((field, self.layout.fields.get(field, [])) for field in fields)
+        return [
+            (field, name, field in TEXT_FIELDS, name == names[-1])
+            for field, names in listed
+            for name in names
+        ]
+
+    def _cells(self, row: Row, columns: list[_Column]) -> dict[str, str]:
+        """The fields that hold something. Text keeps its spaces, so that offsets refer to it as given."""
+        if row.fault:
+            raise ValueError(row.fault)
+        cells, values = {}, row.values
+        for field, name, is_words, is_last in columns:
+            if not (cell := values.get(name)) or field in cells:
+                continue
+            if type(cell) is not str:
+                cell = _listed(cell, field)
+            if not cell.isascii() or "\0" in cell:
+                cell = storable(cell)
+            if len(cell) > MAX_TEXT_LENGTH:
+                raise ValueError(f"the {field} is longer than the limit of {MAX_TEXT_LENGTH:,} characters")
+            if is_words:
+                if not cell.isspace():
+                    cells[field] = cell
+            elif not is_missing(cell := cell.strip()) and (is_last or not is_rounded(cell)):
+                cells[field] = cell
+        return cells
+
+    def _column(self, fields: Iterable[str]) -> Iterator[tuple[int, dict[str, str]]]:
+        columns = self._columns_of(fields)
+        for row in self.table.rows():
+            try:
+                yield row.line, self._cells(row, columns)
+            except ValueError:
+                continue
+
+    def _rows(self) -> Iterator[Row]:
+        for row in self.table.rows():
+            if self.sample.widens(row):
+                self._understand()
+            yield row
+
+    def texts(self) -> Iterator[str]:
+        """One text for every row, empty or not, as the file gives it."""
+        for row in self._rows():
+            try:
+                cells = self._cells(row, self._text_columns)
+            except ValueError as error:
+                raise InputError(f"{self._skipped(row, error)}. Mend or remove that row.") from error
+            yield cells.get("text") or "\n".join(cells.values())
+
+    def entries(self) -> Iterator[Entry | Skipped]:
+        for row in self._rows():
+            try:
+                if cells := self._cells(row, self._columns):
+                    yield self._entry(cells)
+                elif self._is_json or "".join(map(str, row.values.values())).strip():
+                    raise ValueError("neither text nor a rating")
+            except ValueError as error:
+                yield self._skipped(row, error)
+            except RoundedIdError as error:
+                cause = f"a spreadsheet has rounded the place id {error}"
+                raise InputError(
+                    f"{self._skipped(row, cause)}. Use the file as it was exported, or give --place NAME."
+                ) from error
+
+    def remarks(self) -> list[str]:
+        """What was worked out from the values, and not stated by the file. Complete once all is read."""
+        remarks, encoding = list(self.layout.remarks), self.table.encoding
+        if encoding and not encoding.startswith("utf") and not self._options.encoding:
+            remarks.append(f"the text is read as {encoding} (--encoding changes that)")
+        if self.conventions.found_ten_points:
+            remarks.append("the ratings are read as out of 10 (--scale changes that)")
+        return remarks
+
+    def _skipped(self, row: Row, reason: object) -> Skipped:
+        return Skipped(self.table.name, row.line, str(reason), self.table.unit)
+
+    def _tidy(self, cells: dict[str, str]) -> dict[str, str]:
+        for field in () if self._verbatim else TEXT_FIELDS:
+            if field in cells:
+                cells[field] = own_words(cells[field].strip() if self._platform else cells[field])
+        for field in cells.keys() & _IDS if self._platform else ():
+            cells[field] = ungrouped(cells[field])
+        for field, pattern in self._extract.items():
+            found = pattern.search(cells.get(field, ""))
+            cells[field] = found[1] if found else ""
+        for field, pattern in self._remove.items():
+            cells[field] = pattern.sub("", cells.get(field, "")).strip()
+        cells |= self._constants
+        return cells if all(cells.values()) else {field: cell for field, cell in cells.items() if cell}
+
+    def _find_place(self, values: tuple[str | None, ...]) -> Place | None:
+        given = zip(PLACE_FIELDS, values, strict=True)
+        cells = {field: to_name(cell) if field in _NAMES else cell for field, cell in given if cell}
+        try:
+            place = place_of(cells, self._platform)
+        except RoundedIdError:
+            if self._options.place:
+                return None
+            raise
+        if place is None and self._needs_place:
+            raise ValueError("it names no place")
+        return place
+
+    def _entry(self, cells: dict[str, str]) -> Entry:
+        cells = self._tidy(cells)
+        named = self._place(tuple(map(cells.get, PLACE_FIELDS)))
+        place = named or Place(
+            self.stand_in, self.stand_in, *map(cells.get, ("city", "postal_code", "category"))
+        )
+        review = self._review(cells, place.id) if self.layout.holds == "reviews" else None
+        return Entry(place, review, by_file_name=named is None)
+
+    def _edited(self, cell: str) -> str | None:
+        """A column of this name may only say yes or no, which is no reason to lose the review."""
+        try:
+            return to_date(cell, self.conventions.date_order)
+        except ValueError:
+            return None
+
+    def _review(self, cells: dict[str, str], place_id: str) -> Review:
+        if is_notice(cells.get("text", "")):
+            raise ValueError("an automatic notice, and no guest's words")
+        parts = parts_of(*map(cells.get, TEXT_FIELDS))
+        rating = self.conventions.rating(cells) if "rating" in cells else None
+        if rating is None and not parts:
+            raise ValueError("neither text nor a rating")
+        date = to_date(cells["date"], self.conventions.date_order) if "date" in cells else None
+        author_id, name = cells.get("author_id", ""), cells.get("author", "")
+        account = to_person(to_id(author_id)) if author_id and not is_rounded(author_id) else None
+        author = to_person(name)
+        mark = fingerprint(account or author, date, parts, rating)
+        given = to_id(cells.get("review_id", "")) if self._options.ids != "ignore" else ""
+        if is_rounded(given):
+            given = ""
+        texts = parts if self._platform else cells
+        segments = {
+            field: segment_value(field, to_name(cells[field])) for field in SEGMENTS if field in cells
+        }
+        return Review(
+            place_id,
+            # One account's review of one day is the same review when its words change. Less is not sure.
+            given or (digest_of(account, date).hex()[:16] if account and date else mark),
+            segments.pop("source", self._source),
+            title=texts.get("title"),
+            text=texts.get("text"),
+            liked=texts.get("liked"),
+            disliked=texts.get("disliked"),
+            rating=rating,
+            date=date,
+            account=account or (author if is_handle(name) else None),
+            author=author,
+            edited=self._edited(cells["edited"]) if "edited" in cells else None,
+            fingerprint=mark,
+            copy=0 if given else 1,
+            **segments,
+        )
