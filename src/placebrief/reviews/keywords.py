@@ -1,0 +1,126 @@
+"""The phrases that a place's reviews use most. Which of them set it apart is decided when it is read."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from placebrief.brief import Keyword
+from placebrief.readings import NO_ALERT, Role
+from placebrief.reviews.corpus import Corpus, Owned
+from placebrief.reviews.languages import language, phrase_key
+from placebrief.words import UNSPACED, folded
+
+MAX_CANDIDATES = 200
+MIN_REVIEWS = 2
+MAX_WORDS = 4
+TERM_SHARE = 0.15
+"""A single word must be a term, or a name, in this share of its uses: "pillow", but not "morning"."""
+
+_TOKEN = re.compile(r"\d\w*|[^\W\d_]+(?:['’-][^\W\d_]+)*|\S")
+_CHINESE_NOUNS = ("n", "vn", "j", "eng")
+Word = tuple[int, int]
+
+
+@dataclass
+class _Uses:
+    spellings: Counter[str] = field(default_factory=Counter)
+    named: int = 0
+    scores: dict[int, float] = field(default_factory=lambda: defaultdict(float))
+    """The sum of its clauses' scores in each review."""
+
+
+def _spans(owned: Owned, clause: int) -> list[Word]:
+    return [owned.span(position) for position in owned.of(clause)]
+
+
+def _inside(word: Word, spans: list[Word]) -> bool:
+    return any(start < word[1] and word[0] < end for start, end in spans)
+
+
+def _spaced_runs(corpus: Corpus, clause: int) -> Iterator[list[Word]]:
+    """Runs of words between function words, punctuation and opinion words."""
+    function = language(corpus.language_of(clause)).function
+    opinions, terms = _spans(corpus.opinions, clause), _spans(corpus.terms, clause)
+    run: list[Word] = []
+    for match in _TOKEN.finditer(corpus.text(clause), *corpus.bounds(clause)):
+        word, span = match[0].lower().replace("’", "'"), match.span()
+        in_term = _inside(span, terms)
+        is_content = (
+            len(word) > 1
+            and not word[0].isdigit()
+            and word.partition("'")[0] not in function
+            and (in_term or not _inside(span, opinions))
+        )
+        if is_content or (run and any(a < span[0] and span[1] < b for a, b in terms)):  # baby back ribs
+            run.append(span)
+        elif run:
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def _chinese_runs(corpus: Corpus, clause: int) -> Iterator[list[Word]]:
+    """The terms, and runs of nouns outside them."""
+    import rjieba
+
+    terms = _spans(corpus.terms, clause)
+    yield from ([term] for term in terms)
+    start, end = corpus.bounds(clause)
+    run: list[Word] = []
+    for word, tag in rjieba.tag(corpus.text(clause)[start:end]):
+        span = (start, start := start + len(word))
+        if tag.startswith(_CHINESE_NOUNS) and word.isalpha() and not _inside(span, terms):
+            run.append(span)
+        elif run:
+            yield run
+            run = []
+    if run:
+        yield run
+
+
+def _gather(corpus: Corpus) -> dict[str, _Uses]:
+    uses: dict[str, _Uses] = defaultdict(_Uses)
+    runs_of = _chinese_runs if corpus.language in ("zh", "ja") else _spaced_runs
+    # A report belongs among the alerts, where a moderator can check it before visitors see it.
+    is_plain = (corpus.clauses["role"] != Role.ASIDE) & (corpus.clauses["alert"] == NO_ALERT)
+    for clause in np.flatnonzero(is_plain).tolist():
+        if corpus.language_of(clause) != corpus.language:
+            continue
+        text, terms = corpus.text(clause), _spans(corpus.terms, clause)
+        for run in runs_of(corpus, clause):
+            span = (run[0][0], run[-1][1])
+            inner = [term for term in terms if span[0] <= term[0] and term[1] <= span[1]]
+            for start, end in dict.fromkeys([span] * (len(run) <= MAX_WORDS) + inner):
+                phrase = " ".join(text[start:end].split())
+                entry = uses[phrase_key(phrase, corpus.language)]
+                entry.spellings[phrase] += 1
+                entry.named += (start, end) in terms or (
+                    phrase.istitle() and start > corpus.bounds(clause)[0]
+                )
+                entry.scores[int(corpus.review_of[clause])] += float(corpus.scores[clause])
+    return uses
+
+
+def _is_own_name(key: str, name: str) -> bool:
+    if UNSPACED.search(key):
+        return key in name.replace(" ", "")
+    return set(folded(key).split()) <= set(folded(name).split())
+
+
+def candidate_keywords(corpus: Corpus, place_name: str) -> list[Keyword]:
+    name = phrase_key(place_name, corpus.language)
+    keywords = []
+    for key, entry in _gather(corpus).items():
+        if len(entry.scores) < MIN_REVIEWS or len(key) < 2 or _is_own_name(key, name):
+            continue
+        if " " not in key and not UNSPACED.search(key) and entry.named < TERM_SHARE * entry.spellings.total():
+            continue
+        score = float(np.clip(list(entry.scores.values()), -1, 1).mean())
+        keywords.append(
+            Keyword(entry.spellings.most_common(1)[0][0], len(entry.scores), round(score, 2) + 0.0)
+        )
+    return sorted(keywords, key=lambda keyword: (-keyword.reviews, keyword.phrase))[:MAX_CANDIDATES]

@@ -1,0 +1,42 @@
+"""Fair counts: finding the reviews that only repeat another."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from placebrief.records import ReadReview
+from placebrief.words import CHANCE_WORDS, length_in_words, squashed
+
+PASTED_SHARE = 0.85
+"""A long review is a paste when this much of it stands, clause for clause, in one earlier review."""
+
+
+def without_repeats(reviews: Sequence[ReadReview]) -> list[ReadReview]:
+    """Keep the first of a long text pasted many times, or of any text that one account repeats."""
+    said: set[tuple[str | None, str]] = set()
+    first_to_say: dict[str, int] = {}
+    kept = []
+    for position in sorted(range(len(reviews)), key=lambda at: reviews[at].review.date or ""):
+        review, readings = reviews[position].review, reviews[position].readings
+        parts = review.parts()
+        body = " ".join(text for field, text in parts.items() if field != "title") or " ".join(parts.values())
+        length = length_in_words(body)
+        speaker = "anyone" if length >= CHANCE_WORDS else review.account
+        utterance = (speaker, squashed(body))
+        if body and speaker and utterance in said:
+            continue
+        said.add(utterance)
+        if length >= 2 * CHANCE_WORDS:
+            spans = (
+                (field, span)
+                for field, reading in readings.items()
+                for span in reading.clauses[["start", "end"]].tolist()
+            )
+            clauses = {squashed(parts[field][start:end]) for field, (start, end) in spans}
+            shared: Counter[int] = Counter()
+            for clause in clauses:
+                shared[first_to_say.setdefault(clause, position)] += len(clause)
+            total = shared.total()
+            if any(size >= PASTED_SHARE * total for source, size in shared.items() if source != position):
+                continue
+        kept.append(position)
+    return [reviews[position] for position in sorted(kept)]
