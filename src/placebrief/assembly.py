@@ -1,0 +1,109 @@
+"""A brief as it is read: the stored one, narrowed if asked, after its moderators, beside the other places."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import sqlalchemy as sql
+
+from placebrief.brief import Brief
+from placebrief.comparisons import compared, contributions, needed_tallies
+from placebrief.errors import InputError, LibraryError
+from placebrief.moderation import points
+from placebrief.moderation.applying import moderated
+from placebrief.periods import within
+from placebrief.records import Review
+from placebrief.segments import Selection, Where
+from placebrief.store import briefs, decisions, reviews
+
+if TYPE_CHECKING:
+    from placebrief.digest import Materials
+
+DEFAULT_TOP = 8
+EVERY_POINT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Narrowing:
+    """The reviews of a period, or of some guests."""
+
+    since: str | None = None
+    until: str | None = None
+    selection: Selection | None = None
+
+    def __post_init__(self) -> None:
+        if self.since and self.until and not within(self.since, None, self.until):
+            raise InputError(
+                f"The period from {self.since} to {self.until} ends before it begins. Swap the dates."
+            )
+
+    def __bool__(self) -> bool:
+        return bool(self.since or self.until or self.selection)
+
+    def keeps(self, review: Review) -> bool:
+        in_period = not (self.since or self.until) or within(review.date, self.since, self.until)
+        return in_period and (not self.selection or self.selection.keeps(review))
+
+
+EVERY_REVIEW = Narrowing()
+
+
+def selection_of(connection: sql.Connection, where: Where | None) -> Selection | None:
+    if not where:
+        return None
+    selection = Selection(where)
+    for field in selection.wanted:
+        selection.check(field, reviews.segment_values(connection, field))
+    return selection
+
+
+def place_ids(connection: sql.Connection, selection: Selection | None) -> list[str]:
+    """The places that have a brief and, if some guests are selected, a review by one."""
+    return [
+        place_id
+        for place_id in briefs.place_ids(connection)
+        if not selection or any(map(selection.keeps, reviews.of_place(connection, place_id)))
+    ]
+
+
+def stored_brief(connection: sql.Connection, place_id: str) -> Brief:
+    if (brief := briefs.load(connection, place_id)) is None:
+        raise LibraryError(f"The build of {place_id} has not finished. Run `placebrief build` to finish it.")
+    return brief
+
+
+def materials_of(
+    connection: sql.Connection, brief: Brief, narrowing: Narrowing = EVERY_REVIEW, *, complete: bool = True
+) -> "Materials":
+    """What a brief's words were made from. Unless `complete`, reviews that a build has yet to read may be there."""
+    from placebrief.build.materials import load_materials
+
+    materials = load_materials(connection, brief.place.id)
+    is_undated = materials.reviews and not any(item.review.date for item in materials.reviews)
+    if (narrowing.since or narrowing.until) and is_undated:
+        raise InputError(
+            f"The reviews of {brief.place.name} have no dates, so they cannot be divided by date."
+        )
+    kept = [item for item in materials.reviews if narrowing.keeps(item.review)]
+    domains = [domain for domain in materials.domains if domain.name == brief.place.domain]
+    is_unread = complete and any(item.review.parts() and not item.readings for item in kept)
+    if not domains or materials.missing_examples() or is_unread:
+        raise LibraryError(f"{brief.place.name} is not up to date. Run `placebrief build` first.")
+    return replace(materials, reviews=kept, photos=[], domains=domains)
+
+
+def read_brief(
+    connection: sql.Connection, place_id: str, top: int = DEFAULT_TOP, narrowing: Narrowing = EVERY_REVIEW
+) -> Brief:
+    if top < 1:
+        raise InputError(f"top is {top}. Give 1 or more.")
+    brief = whole = stored_brief(connection, place_id)
+    docket = decisions.docket(connection, place_id)
+    if narrowing:
+        from placebrief.digest import digest
+
+        materials = materials_of(connection, whole, narrowing)
+        brief = replace(digest(materials), photos=whole.photos, cover=whole.cover)
+        docket = points.narrowed(docket, whole, (item.review.id for item in materials.reviews))
+    tallies = briefs.read_tallies(connection, needed_tallies(brief))
+    brief = compared(moderated(brief, docket), tallies, contributions(whole))
+    return replace(brief, pros=brief.pros[:top], cons=brief.cons[:top])

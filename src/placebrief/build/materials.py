@@ -1,0 +1,23 @@
+"""Gathering from the store all that one place's digest needs."""
+
+import sqlalchemy as sql
+
+from placebrief.digest import Materials
+from placebrief.domains import BUNDLED, bundled_domain
+from placebrief.models.reader import reader_version
+from placebrief.models.vision import vision_version
+from placebrief.photos.gallery import SeenPhoto
+from placebrief.store import domains, photos, places, reviews
+
+
+def load_materials(connection: sql.Connection, place_id: str) -> Materials:
+    place, chosen = places.load(connection, place_id)
+    seen = [SeenPhoto(photo, look) for photo, look in photos.load(connection, place_id)]
+    return Materials(
+        place=place,
+        reviews=reviews.load(connection, place_id),
+        photos=seen,
+        domains=[domains.load(connection, chosen)] if chosen else [bundled_domain(name) for name in BUNDLED],
+        examples=domains.vectors(connection, reader_version()),
+        prompts=domains.vectors(connection, vision_version()) if seen else {},
+    )

@@ -1,0 +1,56 @@
+"""What a build tells its caller, while it runs and at its end."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from placebrief.brief import Record
+from placebrief.ingest.rows import Skipped
+
+Progress = Callable[[str, int, int | None], None]
+"""Called with a step's name, the items done and their total, if known."""
+
+MAX_LISTED = 100
+
+
+@dataclass
+class Counts:
+    added: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    """Already in the library, or given twice."""
+    skipped: int = 0
+
+
+@dataclass
+class BuildReport(Record):
+    reviews: Counts = field(default_factory=Counts)
+    photos: Counts = field(default_factory=Counts)
+    texts_read: int = 0
+    photos_looked_at: int = 0
+    briefs_made: int = 0
+    skipped: list[Skipped] = field(default_factory=list)
+    """The first hundred rows and photos that were left out, each with its reason."""
+    forgotten: int = 0
+    """Reviews and photos that were left out because `forget` has removed them."""
+    passed_over: list[Skipped] = field(default_factory=list)
+    """Files and sheets that hold no reviews."""
+    notes: list[str] = field(default_factory=list)
+    """The first hundred things that the build worked out and the user may wish to check."""
+
+    def note(self, remark: str) -> None:
+        if len(self.notes) < MAX_LISTED:
+            self.notes.append(remark)
+
+    def skip(self, counts: Counts, item: Skipped) -> None:
+        counts.skipped += 1
+        if len(self.skipped) < MAX_LISTED:
+            self.skipped.append(item)
+
+
+@dataclass(frozen=True)
+class Forgotten:
+    """What `forget` removed."""
+
+    reviews: int
+    photos: int
+    places: int

@@ -1,0 +1,78 @@
+"""What the models make of single texts and photos, with no library."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from placebrief.domains import Domain
+from placebrief.errors import InputError
+from placebrief.ingest.photos import walk_photos
+from placebrief.ingest.rows import Skipped
+from placebrief.readings import ALERT_KINDS, NO_ALERT, POLARITIES, SCALE, unit
+
+
+def _judged(record: np.void) -> dict[str, Any]:
+    return {
+        "start": int(record["start"]),
+        "end": int(record["end"]),
+        "polarity": POLARITIES[record["polarity"] + 1],
+        "score": round(int(record["score"]) / SCALE, 2) + 0.0,
+    }
+
+
+def read(texts: Iterable[str], domain: Domain) -> Iterator[dict[str, Any]]:
+    """The clauses of each text, with their terms."""
+    from placebrief.models.reader import shared_reader
+    from placebrief.readings import Role
+    from placebrief.reviews.aspects import AspectMatcher
+
+    matcher = None
+    for text in texts:
+        reader = shared_reader()
+        matcher = matcher or AspectMatcher(
+            domain, dict(zip(domain.examples(), reader.embed(domain.examples()), strict=True))
+        )
+        reading, clauses = reader.read(text), []
+        strict = reading.terms[reading.terms["strict"]]
+        for clause in reading.clauses:
+            terms = strict[(strict["start"] >= clause["start"]) & (strict["start"] < clause["end"])]
+            words = [text[start:end] for start, end in terms[["start", "end"]].tolist()]
+            aspects = matcher.of_terms(words, unit(terms["vector"]), unit(clause["vector"]))
+            alert = None if clause["alert"] == NO_ALERT else ALERT_KINDS[clause["alert"]]
+            clauses.append(
+                _judged(clause)
+                | {
+                    "quotable": round(int(clause["quotable"]) / SCALE, 2),
+                    "role": Role(clause["role"]).name.lower(),
+                    "alert": alert if alert in domain.alerts else None,
+                    "terms": [
+                        _judged(t) | {"aspect": matcher.name(a)} for t, a in zip(terms, aspects, strict=True)
+                    ],
+                }
+            )
+        yield {"clauses": clauses}
+
+
+def look(sources: Iterable[Path], domain: Domain) -> Iterator[dict[str, Any] | Skipped]:
+    """The kind and scene of each photo. Folders are walked."""
+    from placebrief.models.images import UnreadablePhotoError
+    from placebrief.models.vision import embed_prompts, prepare_vision, shared_vision
+    from placebrief.photos.scenes import classify, prompts_of
+
+    paths: list[Path] = []
+    for source in sources:
+        if not source.exists():
+            raise InputError(f"{source}: no such photo or folder. Check the path.")
+        paths += walk_photos(source) if source.is_dir() else [source]
+    if not paths:
+        raise InputError("There are no photos in that folder. Check the path.")
+    prepare_vision()
+    prompts = dict(zip(prompts_of(domain), embed_prompts(prompts_of(domain)), strict=True))
+    for path in paths:
+        try:
+            kind, scene = classify(shared_vision().look(path)[0], domain, prompts)
+            yield {"file": str(path), "kind": kind, "scene": scene}
+        except UnreadablePhotoError as error:
+            yield Skipped(str(path), None, str(error))

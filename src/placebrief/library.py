@@ -1,0 +1,261 @@
+"""The public object: a library of places, their reviews and photos, and their briefs."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+import sqlalchemy as sql
+
+from placebrief.assembly import DEFAULT_TOP, Narrowing, place_ids, read_brief, selection_of
+from placebrief.brief import Brief, PlaceEntry
+from placebrief.build.report import BuildReport, Forgotten, Progress
+from placebrief.domains import load_domain
+from placebrief.errors import InputError
+from placebrief.ingest.dates import Order
+from placebrief.periods import bound
+from placebrief.photos.records import STRAY
+from placebrief.records import Place, Review
+from placebrief.segments import Where
+from placebrief.store import briefs, photos, places, reviews
+from placebrief.store.database import Database
+
+if TYPE_CHECKING:
+    from placebrief.exports.changes import Changes
+    from placebrief.exports.tables import Row, TableName
+    from placebrief.ingest.preview import Preview
+    from placebrief.moderation.desk import Desk
+    from placebrief.views.view import View
+
+PathLike = str | Path
+
+
+def _paths(inputs: Iterable[PathLike] | PathLike) -> list[Path]:
+    return [Path(inputs)] if isinstance(inputs, PathLike) else [Path(path) for path in inputs]
+
+
+class Library:
+    """A library file. The first `build` creates it."""
+
+    def __init__(self, location: PathLike = "placebrief.db") -> None:
+        self._database = Database(location)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def path(self) -> Path:
+        return self._database.path
+
+    def close(self) -> None:
+        self._database.close()
+
+    def build(
+        self,
+        inputs: Iterable[PathLike] | PathLike = (),
+        *,
+        photos: PathLike | None = None,
+        place: str | None = None,
+        domain: PathLike | None = None,
+        workers: int | None = 1,
+        columns: Mapping[str, str] | None = None,
+        dates: Order | None = None,
+        scale: float | None = None,
+        encoding: str | None = None,
+        source: str | None = None,
+        ids: Literal["check", "trust", "ignore"] = "check",
+        progress: Progress | None = None,
+    ) -> BuildReport:
+        """Add reviews and photos, and bring every brief up to date.
+
+        An input is a file, a folder, a zip or a pattern. `columns` names the column of any field, such as
+        `{"text": "remarks"}`. `workers=None` uses as many processes as the machine affords. More than one
+        needs the calling script's `if __name__ == "__main__":` guard.
+        """
+        from placebrief.build.pipeline import Build
+        from placebrief.build.workers import affordable_workers
+        from placebrief.ingest.options import InputOptions
+
+        paths = _paths(inputs)
+        if not paths and photos is None and not self.path.exists():
+            raise InputError("There is nothing to build. Give a file of reviews, or --photos FOLDER.")
+        return Build(
+            self._database,
+            paths,
+            None if photos is None else Path(photos),
+            InputOptions(place, columns or {}, dates, scale, encoding, source, ids),
+            None if domain is None else load_domain(domain),
+            workers or affordable_workers(),
+            progress or (lambda *_: None),
+        ).run()
+
+    @staticmethod
+    def preview(inputs: Iterable[PathLike] | PathLike, **options: Any) -> list["Preview"]:
+        """How `build` would read each table, given the same options for reading. Touches no library."""
+        from placebrief.ingest.options import InputOptions
+        from placebrief.ingest.preview import preview
+
+        return preview(_paths(inputs), InputOptions(**options))
+
+    def merge(self, *names: str, name: str | None = None) -> Place:
+        """Make several places one, for good: the first keeps its id, and later imports of the others go to it."""
+        from placebrief.build.joining import join, rename
+
+        with self._amending() as connection:
+            kept, *others = dict.fromkeys(places.find(connection, query).id for query in names or [""])
+            if not others:
+                raise InputError("There is only one place to merge. Give two or more.")
+            for other in others:
+                join(connection, other, kept)
+            if name is not None:
+                rename(connection, kept, name)
+            return places.load(connection, kept)[0]
+
+    def rename(self, place: str, name: str) -> Place:
+        """Give a place a name that later imports leave alone. Its id stays."""
+        from placebrief.build.joining import rename
+
+        with self._amending() as connection:
+            place_id = places.find(connection, place).id
+            rename(connection, place_id, name)
+            return places.load(connection, place_id)[0]
+
+    def forget(
+        self,
+        kind: Literal["review", "photo", "author", "author-of", "place"],
+        *names: str,
+        place: str | None = None,
+        allow_return: bool = False,
+        dry_run: bool = False,
+    ) -> Forgotten:
+        """Remove things and all that was derived from them, down to the bytes, and keep them from coming back.
+
+        `names` are review ids, photos' files, authors' names or account ids, the ids of reviews whose authors
+        are meant, or places' whole ids or names. `place` limits the search to one place.
+        """
+        from placebrief.build.forgetting import Removal
+
+        with self._database.transaction() if dry_run else self._amending() as connection:
+            removal = Removal(connection, None if place is None else places.find(connection, place).id)
+            for name in names:
+                removal.add(kind, name)
+            if not dry_run:
+                removal.carry_out(bar=not allow_return)
+            return removal.counts()
+
+    @contextmanager
+    def _amending(self) -> Iterator[sql.Connection]:
+        """One transaction that changes the library, and then new briefs for the places that it changed."""
+        from placebrief.build.pipeline import Build
+
+        self._database.open()  # fails where `building` would create a library
+        with self._database.building():
+            with self._database.writing() as connection:
+                yield connection
+            Build(self._database).run()
+
+    def places(
+        self, query: str | None = None, *, by: str | None = None, limit: int | None = None
+    ) -> list[PlaceEntry]:
+        """The places that match a query, by name, or ranked by the aspect `by`."""
+        with self._database.transaction() as connection:
+            if by and by not in (known := briefs.aspect_names(connection)):
+                raise InputError(f'No place has the aspect "{by}". Give one of: {", ".join(known)}.')
+            entries = briefs.entries(connection, query, by, limit)
+            if by:
+                scores = (read_brief(connection, entry.id).aspects for entry in entries)
+                entries = [
+                    replace(entry, aspect=next(aspect for aspect in aspects if aspect.name == by))
+                    for entry, aspects in zip(entries, scores, strict=True)
+                ]
+        return entries
+
+    def brief(
+        self,
+        place: str,
+        *,
+        top: int = DEFAULT_TOP,
+        since: str | None = None,
+        until: str | None = None,
+        where: Where | None = None,
+    ) -> Brief:
+        """The brief of a place, given by id or name.
+
+        `since` and `until` keep only the reviews of a period, and `where` those of some guests, such as
+        `{"trip_type": "family"}`.
+        """
+        with self._database.transaction() as connection:
+            place_id = places.find(connection, place).id
+            narrowing = Narrowing(
+                bound(since, "since"), bound(until, "until"), selection_of(connection, where)
+            )
+            return read_brief(connection, place_id, top, narrowing)
+
+    def briefs(self, *, top: int = DEFAULT_TOP, where: Where | None = None) -> Iterator[Brief]:
+        """Every brief, in order of place id. With `where`, only those of places that have such reviews."""
+        with self._database.transaction() as connection:
+            selection = selection_of(connection, where)
+            for place_id in place_ids(connection, selection):
+                yield read_brief(connection, place_id, top, Narrowing(selection=selection))
+
+    def reviews(self, place: str) -> list[Review]:
+        """A place's reviews as stored: the text that quotes and spans refer to."""
+        with self._database.transaction() as connection:
+            return [item.review for item in reviews.load(connection, places.find(connection, place).id)]
+
+    def thumbnail(self, place: str, file: str) -> bytes | None:
+        """The library's own small copy of a photo."""
+        with self._database.transaction() as connection:
+            return photos.thumbnail(connection, places.find(connection, place).id, file)
+
+    def resemblances(self, place: str) -> dict[str, str]:
+        """For each of a place's stray photos, the id of the other place that it is most like."""
+        from placebrief.photos.resemblance import most_alike
+
+        with self._database.transaction() as connection:
+            place_id = places.find(connection, place).id
+            files = {photo.file for photo in read_brief(connection, place_id).photos if photo.status == STRAY}
+            strays = {
+                photo.file: look for photo, look in photos.load(connection, place_id) if photo.file in files
+            }
+            found = (
+                most_alike(list(strays.values()), photos.of_other_places(connection, place_id))
+                if strays
+                else []
+            )
+        return {file: other for file, other in zip(strays, found, strict=True) if other}
+
+    @property
+    def moderation(self) -> "Desk":
+        """The queue of strays and alerts, and the decisions on them."""
+        from placebrief.moderation.desk import Desk
+
+        return Desk(self._database)
+
+    def view(self, *, moderator: bool = False) -> "View":
+        """Search, briefs and the reviews behind them, as the website shows them to a visitor or a moderator."""
+        from placebrief.views.view import View
+
+        self._database.open()
+        return View(self._database, is_moderator=moderator)
+
+    def changes(self, place: str, *, since: str, until: str | None = None) -> "Changes":
+        """What has changed at a place since a date, and every complaint that has come in."""
+        from placebrief.exports.changes import changes_of
+
+        period = Narrowing(bound(since, "since"), bound(until, "until"))
+        with self._database.transaction() as connection:
+            return changes_of(connection, places.find(connection, place).id, period)
+
+    def table(
+        self, name: "TableName", *, top: int = DEFAULT_TOP, where: Where | None = None
+    ) -> Iterator["Row"]:
+        """The header and then the rows of `places`, `points` or `clauses`."""
+        from placebrief.exports.tables import rows_of
+
+        with self._database.transaction() as connection:
+            yield from rows_of(connection, name, top, selection_of(connection, where))

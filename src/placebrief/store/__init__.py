@@ -1,0 +1,1 @@
+"""The library's tables, queries and migrations."""

@@ -1,0 +1,124 @@
+"""Stored briefs, and the tallies by which they are compared."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+
+import msgspec
+import sqlalchemy as sql
+
+from placebrief.brief import Brief, PlaceEntry
+from placebrief.comparisons import Tally, contributions
+from placebrief.moderation.applying import moderated
+from placebrief.moderation.photos import placed_photos
+from placebrief.store import decisions, listings, queue
+from placebrief.store.database import accumulate, chunks, upsert
+from placebrief.store.places import matching
+from placebrief.store.tables import aspect_ranks, briefs, places, tallies
+from placebrief.views.visitor import card_of
+
+
+def load(connection: sql.Connection, place_id: str) -> Brief | None:
+    """A brief as its digest left it, before any comparison with other places."""
+    data = connection.scalar(sql.select(briefs.c.data).where(briefs.c.place_id == place_id))
+    return msgspec.json.decode(zlib.decompress(data), type=Brief) if data else None
+
+
+def _add_to_tallies(connection: sql.Connection, amounts: Mapping[str, int], sign: int) -> None:
+    rows = [{"key": key, "places": sign, "total": sign * amount} for key, amount in amounts.items()]
+    accumulate(connection, tallies, rows)
+
+
+def _remove(connection: sql.Connection, place_id: str) -> None:
+    if old := load(connection, place_id):
+        withdrawn = contributions(old)
+        _add_to_tallies(connection, withdrawn, -1)
+        for keys in chunks(withdrawn):
+            connection.execute(tallies.delete().where(tallies.c.key.in_(keys), tallies.c.places == 0))
+    for table in (aspect_ranks, briefs):
+        connection.execute(table.delete().where(table.c.place_id == place_id))
+
+
+def withdraw(connection: sql.Connection, place_id: str) -> None:
+    """Remove a place's brief, and with it all that the brief adds to the tallies, the listings and the queue."""
+    _remove(connection, place_id)
+    listings.remove(connection, place_id)
+    queue.clear(connection, place_id)
+
+
+def _list(connection: sql.Connection, stored: Brief) -> None:
+    place_id = stored.place.id
+    docket = decisions.docket(connection, place_id)
+    brief = moderated(stored, docket)
+    listings.save(connection, card_of(brief), [aspect.name for aspect in brief.aspects])
+    queue.save(connection, place_id, placed_photos(stored, docket), brief.alerts)
+    outdated = briefs.update().where(briefs.c.place_id == place_id, briefs.c.photo_count != len(brief.photos))
+    connection.execute(outdated.values(photo_count=len(brief.photos)))
+
+
+def relist(connection: sql.Connection, place_ids: Iterable[str]) -> None:
+    """Bring the listings and the queue in line with these places' decisions."""
+    for place_id in place_ids:
+        if stored := load(connection, place_id):
+            _list(connection, stored)
+
+
+def row_of(brief: Brief) -> dict[str, object]:
+    return {
+        "place_id": brief.place.id,
+        "domain": brief.place.domain,
+        "review_count": brief.review_count,
+        "photo_count": len(brief.photos),
+        "rating": brief.rating,
+        "score": brief.score,
+        "data": zlib.compress(msgspec.json.encode(brief)),
+    }
+
+
+def swap(connection: sql.Connection, brief: Brief) -> None:
+    place_id = brief.place.id
+    _remove(connection, place_id)
+    _add_to_tallies(connection, contributions(brief), 1)
+    ranks = [
+        {"place_id": place_id, "aspect": aspect.name}
+        | {name: getattr(aspect, name) for name in ("low", "score", "positive", "negative")}
+        for aspect in brief.aspects
+    ]
+    upsert(connection, aspect_ranks, ranks)
+    upsert(connection, briefs, [row_of(brief)])
+    connection.execute(places.update().where(places.c.id == place_id).values(stale=False))
+    _list(connection, brief)
+    relist(connection, decisions.targets(connection, place_id))
+
+
+def read_tallies(connection: sql.Connection, keys: Iterable[str]) -> dict[str, Tally]:
+    queries = (sql.select(tallies).where(tallies.c.key.in_(chunk)) for chunk in chunks(keys))
+    return {key: Tally(count, total) for query in queries for key, count, total in connection.execute(query)}
+
+
+def place_ids(connection: sql.Connection) -> list[str]:
+    return list(connection.scalars(sql.select(briefs.c.place_id).order_by(briefs.c.place_id)))
+
+
+def aspect_names(connection: sql.Connection) -> list[str]:
+    return list(
+        connection.scalars(sql.select(aspect_ranks.c.aspect).distinct().order_by(aspect_ranks.c.aspect))
+    )
+
+
+def entries(
+    connection: sql.Connection, query: str | None, aspect: str | None, limit: int | None
+) -> list[PlaceEntry]:
+    """Places by name, or by the least that an aspect's score can be trusted to be."""
+    listing = sql.select(
+        *(places.c.id, places.c.name, briefs.c.domain, places.c.city, places.c.postal_code),
+        *(briefs.c.review_count, briefs.c.photo_count, briefs.c.rating, briefs.c.score),
+    ).join_from(places, briefs, briefs.c.place_id == places.c.id)
+    if query:
+        listing = listing.where(matching(query))
+    if aspect:
+        ranked = (aspect_ranks.c.place_id == places.c.id) & (aspect_ranks.c.aspect == aspect)
+        listing = listing.join(aspect_ranks, ranked).order_by(aspect_ranks.c.low.desc())
+    return [
+        PlaceEntry(*row)
+        for row in connection.execute(listing.order_by(places.c.folded_name, places.c.id).limit(limit))
+    ]

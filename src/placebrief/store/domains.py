@@ -1,0 +1,56 @@
+"""The domains that a library's briefs were made with, and the vectors of their words and prompts."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import sqlalchemy as sql
+from numpy.typing import NDArray
+
+from placebrief.domains import BUNDLED, Domain, bundled_domain, parse_domain
+from placebrief.store.database import upsert
+from placebrief.store.tables import domains, phrase_vectors, places, settings
+
+_OWN = "file:"
+
+
+def key_of(domain: Domain) -> str:
+    is_bundled = domain.name in BUNDLED and domain == bundled_domain(domain.name)
+    return domain.name if is_bundled else _OWN + domain.name
+
+
+def save(connection: sql.Connection, domain: Domain) -> None:
+    """Keep a user's domain. If it has changed, its places need new briefs."""
+    key = key_of(domain)
+    stored = connection.scalar(sql.select(domains.c.definition).where(domains.c.key == key))
+    if key.startswith(_OWN) and stored != domain.definition:
+        upsert(connection, domains, [{"key": key, "definition": domain.definition}])
+        connection.execute(places.update().where(places.c.domain == key).values(stale=True))
+
+
+def load(connection: sql.Connection, key: str) -> Domain:
+    if not key.startswith(_OWN):
+        return bundled_domain(key)
+    definition = connection.execute(sql.select(domains.c.definition).where(domains.c.key == key)).scalar_one()
+    return parse_domain(definition, key.removeprefix(_OWN))
+
+
+def adopt_recipe(connection: sql.Connection, recipe: str) -> None:
+    """Note the models and methods in use. If they have changed, every place needs a new brief."""
+    if connection.scalar(sql.select(settings.c.value).where(settings.c.key == "recipe")) != recipe:
+        upsert(connection, settings, [{"key": "recipe", "value": recipe}])
+        connection.execute(places.update().values(stale=True))
+
+
+def vectors(connection: sql.Connection, model: str) -> dict[str, NDArray[np.float32]]:
+    query = sql.select(phrase_vectors.c.phrase, phrase_vectors.c.vector).where(
+        phrase_vectors.c.model == model
+    )
+    return {phrase: np.frombuffer(vector, "<f4") for phrase, vector in connection.execute(query)}
+
+
+def save_vectors(connection: sql.Connection, model: str, new: Mapping[str, NDArray[np.float32]]) -> None:
+    rows = [
+        {"model": model, "phrase": phrase, "vector": vector.astype("<f4").tobytes()}
+        for phrase, vector in new.items()
+    ]
+    upsert(connection, phrase_vectors, rows)

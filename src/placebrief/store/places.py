@@ -1,0 +1,155 @@
+"""Places: describing them, finding them, and knowing which need a new brief."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+
+import sqlalchemy as sql
+
+from placebrief.errors import PlaceNotFoundError
+from placebrief.records import Place
+from placebrief.store.aliases import former_name
+from placebrief.store.database import chunks, upsert
+from placebrief.store.tables import aliases, briefs, photos, places, reviews
+from placebrief.words import folded
+
+_DETAILS = ("name", "city", "postal_code", "category", "platform_id")
+_SUGGESTIONS = 5
+
+
+def _to_place(row: sql.Row[*tuple[object, ...]]) -> Place:
+    return Place(row.id, row.name, row.city, row.postal_code, row.category, row.platform_id)
+
+
+def details_of(place: Place) -> dict[str, str]:
+    """What is known of a place. A name that only repeats an id stands in for a missing one."""
+    stand_ins = place.id, place.platform_id
+    known = {name: value for name in _DETAILS if (value := getattr(place, name))}
+    return {name: value for name, value in known.items() if name != "name" or value not in stand_ins}
+
+
+def with_details(place_id: str, details: Mapping[str, str]) -> Place:
+    return Place(**{"id": place_id, "name": details.get("platform_id", place_id), **details})
+
+
+def _row(place: Place) -> dict[str, object]:
+    search_text = folded(" ".join(filter(None, (place.name, place.city, place.postal_code))))
+    return vars(place) | {"folded_name": folded(place.name), "search_text": search_text}
+
+
+def describe(connection: sql.Connection, descriptions: Sequence[tuple[Place, str]]) -> None:
+    """Add places or update their details. Each comes with the date of its newest review, or ""."""
+    query = sql.select(places).where(places.c.id.in_([place.id for place, _ in descriptions]))
+    stored = {row.id: row for row in connection.execute(query)}
+    rows = []
+    for given, date in descriptions:
+        place, stale, old = given, True, stored.get(given.id)
+        if old:
+            before, now = details_of(_to_place(old)), details_of(given)
+            details = before | now if date >= old.described else now | before
+            place = with_details(given.id, details | ({"name": old.name} if old.named else {}))
+            date, stale = max(date, old.described), old.stale or place != _to_place(old)
+        rows.append(_row(place) | {"described": date, "stale": stale, "named": bool(old and old.named)})
+    upsert(connection, places, rows)
+
+
+def fill_in(connection: sql.Connection, place_id: str, other: Place) -> None:
+    """Add to a place what it lacks and another description of it has."""
+    row = connection.execute(sql.select(places).where(places.c.id == place_id)).one()
+    place, own = _to_place(row), ("platform_id", "name") if row.named else ("platform_id",)
+    lent = {name: value for name, value in details_of(other).items() if name not in own}
+    filled = replace(place, **{name: value for name, value in lent.items() if name not in details_of(place)})
+    if filled != place:
+        connection.execute(
+            places.update().where(places.c.id == place_id).values(_row(filled) | {"stale": True})
+        )
+
+
+def set_name(connection: sql.Connection, place: Place, name: str) -> None:
+    changes = _row(replace(place, name=name)) | {"named": True, "stale": True}
+    connection.execute(places.update().where(places.c.id == place.id).values(changes))
+
+
+def get(connection: sql.Connection, place_id: str) -> Place | None:
+    row = connection.execute(sql.select(places).where(places.c.id == place_id)).first()
+    return _to_place(row) if row else None
+
+
+def remove(connection: sql.Connection, place_id: str) -> None:
+    connection.execute(places.delete().where(places.c.id == place_id))
+
+
+def remove_unused(connection: sql.Connection, place_ids: Iterable[str]) -> None:
+    """Remove those of these places that were only just added, and have gained nothing."""
+    unused = [
+        ~sql.exists().where(table.c.place_id == places.c.id) for table in (reviews, photos, briefs, aliases)
+    ]
+    for chunk in chunks(place_ids):
+        connection.execute(places.delete().where(places.c.id.in_(chunk), *unused))
+
+
+def mark_stale(connection: sql.Connection, place_ids: Iterable[str]) -> None:
+    for chunk in chunks(place_ids):
+        connection.execute(places.update().where(places.c.id.in_(chunk)).values(stale=True))
+
+
+def set_domain(connection: sql.Connection, key: str, place_ids: Iterable[str] | None) -> None:
+    """Give the places a domain: all of them, if none are named."""
+    change = places.update().where(places.c.domain.is_distinct_from(key)).values(domain=key, stale=True)
+    if place_ids is None:
+        connection.execute(change)
+    for chunk in chunks(place_ids or ()):
+        connection.execute(change.where(places.c.id.in_(chunk)))
+
+
+def stale_ids(connection: sql.Connection) -> list[str]:
+    return list(connection.scalars(sql.select(places.c.id).where(places.c.stale).order_by(places.c.id)))
+
+
+def load(connection: sql.Connection, place_id: str) -> tuple[Place, str | None]:
+    """A place, and the key of the domain that the user chose for it."""
+    row = connection.execute(sql.select(places).where(places.c.id == place_id)).one()
+    return _to_place(row), row.domain
+
+
+def matching(query: str) -> sql.ColumnElement[bool]:
+    """Places with this id, or with every word of the query in their name, city or postal code."""
+    words = [places.c.search_text.contains(word, autoescape=True) for word in folded(query).split()]
+    return sql.or_(places.c.id == query, sql.and_(*words) if words else sql.false())
+
+
+def called(connection: sql.Connection, id_or_name: str) -> list[Place]:
+    """The place with exactly this id, or else those with exactly this name, now or before a merge."""
+    earlier = aliases.c.origin.in_([id_or_name, former_name(id_or_name)]) & ~aliases.c.is_file_name
+    for test in (
+        places.c.id == id_or_name,
+        places.c.folded_name == (folded(id_or_name) or id_or_name),
+        places.c.platform_id == id_or_name,
+        places.c.id.in_(sql.select(aliases.c.place_id).where(earlier)),
+    ):
+        if rows := connection.execute(sql.select(places).where(test).order_by(places.c.id)).all():
+            return [_to_place(row) for row in rows]
+    return []
+
+
+def only(found: Sequence[Place], query: str) -> Place:
+    if len(found) > 1:
+        choices = ", ".join(f"{place.name} ({place.id})" for place in found[:_SUGGESTIONS])
+        more = " and more" if len(found) > _SUGGESTIONS else ""
+        raise PlaceNotFoundError(f'"{query}" matches several places: {choices}{more}. Give the id of one.')
+    return found[0]
+
+
+def find(connection: sql.Connection, query: str) -> Place:
+    """The one place that an id or a name, whole or in part, refers to."""
+    partial = sql.select(places).order_by(places.c.id).limit(_SUGGESTIONS + 1)
+    found = called(connection, query)
+    for test in (matching(query), places.c.id.contains(query, autoescape=True)):
+        found = found or [_to_place(row) for row in connection.execute(partial.where(test))]
+    if not found:
+        raise PlaceNotFoundError(f'No place matches "{query}". `placebrief places` lists them.')
+    return only(found, query)
+
+
+def partly_called(connection: sql.Connection, query: str) -> list[Place]:
+    found = sql.select(places).where(matching(query)).order_by(places.c.id).limit(_SUGGESTIONS)
+    return [_to_place(row) for row in connection.execute(found)]

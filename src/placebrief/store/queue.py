@@ -1,0 +1,77 @@
+"""Where each photo stands and which alerts await a moderator, so that neither needs a brief to be read."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sql
+
+from placebrief.brief import Alert
+from placebrief.moderation.alerts import reports_of
+from placebrief.moderation.photos import Placed
+from placebrief.photos.records import SHOWN, STRAY
+from placebrief.store.database import upsert
+from placebrief.store.tables import gallery, looks, open_reports
+
+Rows = Sequence[sql.Row[*tuple[object, ...]]]
+_THUMBNAIL = (
+    sql.select(looks.c.thumbnail, gallery.c.status)
+    .join_from(gallery, looks, gallery.c.content == looks.c.content)
+    .where(gallery.c.id == sql.bindparam("id"))
+)
+
+
+def clear(connection: sql.Connection, place_id: str) -> None:
+    for table in (gallery, open_reports):
+        connection.execute(table.delete().where(table.c.place_id == place_id))
+
+
+def save(
+    connection: sql.Connection, place_id: str, photos: Sequence[Placed], alerts: Sequence[Alert]
+) -> None:
+    clear(connection, place_id)
+    # Exact copies share an id, and the original speaks for them.
+    distinct = {item.photo.id: item for item in sorted(photos, key=lambda item: not item.photo.duplicate_of)}
+    rows = [
+        {"id": photo.id, "place_id": place_id, "content": bytes.fromhex(content)}
+        | {"status": photo.status, "stray_score": photo.stray_score}
+        for photo, _, content in distinct.values()
+    ]
+    upsert(connection, gallery, rows)
+    reports = [
+        {"place_id": place_id, "kind": alert.kind, "review_id": quote.review_id, "date": quote.date or ""}
+        for alert in alerts
+        for quote in reports_of(alert)
+        if quote.review_id not in alert.confirmed
+    ]
+    upsert(connection, open_reports, reports)
+
+
+def thumbnail(connection: sql.Connection, photo_id: str, *, only_if_shown: bool) -> bytes | None:
+    row = connection.execute(_THUMBNAIL, {"id": photo_id}).first()
+    return row.thumbnail if row and (row.status == SHOWN or not only_if_shown) else None
+
+
+def place_of(connection: sql.Connection, photo_id: str) -> str | None:
+    found: str | None = connection.scalar(sql.select(gallery.c.place_id).where(gallery.c.id == photo_id))
+    return found
+
+
+def strays(connection: sql.Connection, offset: int, limit: int) -> Rows:
+    """The place and id of each, the most suspect first."""
+    query = sql.select(gallery.c.place_id, gallery.c.id).where(gallery.c.status == STRAY)
+    query = query.order_by(gallery.c.stray_score.desc(), gallery.c.id)
+    return connection.execute(query.offset(offset).limit(limit)).all()
+
+
+def reports(connection: sql.Connection, offset: int, limit: int) -> Rows:
+    """The place, kind and review of each, the newest first."""
+    key = open_reports.primary_key.columns
+    query = sql.select(*key).order_by(open_reports.c.date.desc(), *key)
+    return connection.execute(query.offset(offset).limit(limit)).all()
+
+
+def count_strays(connection: sql.Connection) -> int:
+    return connection.execute(sql.select(sql.func.count()).where(gallery.c.status == STRAY)).scalar_one()
+
+
+def count_reports(connection: sql.Connection) -> int:
+    return connection.execute(sql.select(sql.func.count()).select_from(open_reports)).scalar_one()

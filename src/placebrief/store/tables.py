@@ -1,0 +1,228 @@
+"""The current schema. Every change to it needs a migration."""
+
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+
+REVISION = "0001"
+VERSION_TABLE = "placebrief_version"
+
+metadata = MetaData()
+
+places = Table(
+    "places",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("city", Text),
+    Column("postal_code", Text),
+    Column("category", Text),
+    Column("platform_id", Text, index=True),
+    # Whether the user gave the name, which no import then changes.
+    Column("named", Boolean, nullable=False),
+    # The date of the newest review that described the place: an older export does not undo a new name.
+    Column("described", Text, nullable=False),
+    Column("folded_name", Text, nullable=False, index=True),
+    Column("search_text", Text, nullable=False),
+    # A key of `domains`, where the user has chosen one.
+    Column("domain", Text),
+    Column("stale", Boolean, nullable=False, index=True),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("place_id", Text, nullable=False),
+    Column("source", Text, nullable=False),
+    Column("id", Text, nullable=False),
+    Column("content", LargeBinary, index=True),
+    Column("rating", Float),
+    Column("date", Text),
+    Column("account", Text),
+    Column("author", Text),
+    Column("edited", Text),
+    Column("fingerprint", Text, nullable=False),
+    Column("copy", Integer, nullable=False),
+    Column("language", Text),
+    Column("trip_type", Text),
+    Column("room_type", Text),
+    Column("country", Text),
+    Column("title", Text),
+    Column("text", Text),
+    Column("liked", Text),
+    Column("disliked", Text),
+    Index("ix_reviews_identity", "place_id", "id", "source", unique=True),
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("origin", Text, primary_key=True),
+    Column("place_id", Text, index=True),
+    Column("prefix", Text, nullable=False),
+    Column("is_file_name", Boolean, nullable=False),
+)
+
+# Hashes alone. An empty scope is the whole library, and any other the hash of a place's id.
+tombstones = Table(
+    "tombstones",
+    metadata,
+    Column("scope", LargeBinary, primary_key=True),
+    Column("key", LargeBinary, primary_key=True),
+)
+
+readings = Table(
+    "readings",
+    metadata,
+    Column("content", LargeBinary, primary_key=True),
+    Column("model", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("place_id", Text, primary_key=True),
+    Column("file", Text, primary_key=True),
+    Column("uploader", Text),
+    Column("path", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False, index=True),
+)
+
+looks = Table(
+    "looks",
+    metadata,
+    Column("content", LargeBinary, primary_key=True),
+    Column("model", Text, nullable=False),
+    # Either why the photo cannot be read, or its look and thumbnail.
+    Column("fault", Text),
+    Column("data", LargeBinary),
+    Column("thumbnail", LargeBinary),
+)
+
+domains = Table(
+    "domains",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("definition", Text, nullable=False),
+)
+
+phrase_vectors = Table(
+    "phrase_vectors",
+    metadata,
+    Column("model", Text, primary_key=True),
+    Column("phrase", Text, primary_key=True),
+    Column("vector", LargeBinary, nullable=False),
+)
+
+briefs = Table(
+    "briefs",
+    metadata,
+    Column("place_id", Text, primary_key=True),
+    Column("domain", Text, nullable=False),
+    Column("review_count", Integer, nullable=False),
+    Column("photo_count", Integer, nullable=False),
+    Column("rating", Float),
+    Column("score", Float, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+aspect_ranks = Table(
+    "aspect_ranks",
+    metadata,
+    Column("place_id", Text, primary_key=True),
+    Column("aspect", Text, primary_key=True),
+    Column("low", Float, nullable=False),
+    Column("score", Float, nullable=False),
+    Column("positive", Integer, nullable=False),
+    Column("negative", Integer, nullable=False),
+    Index("ix_aspect_ranks_order", "aspect", "low", "place_id"),
+)
+
+decisions = Table(
+    "decisions",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("made", Text, nullable=False),
+    Column("place_id", Text, nullable=False, index=True),
+    Column("subject", Text, nullable=False),
+    Column("action", Text, nullable=False),
+    Column("content", LargeBinary),
+    Column("topic", Text),
+    Column("label", Text),
+    Column("value", Text),
+    # The place that a photo is moved to.
+    Column("target", Text, index=True),
+    Column("grounds", LargeBinary, nullable=False),
+    # A number is never used again, so that a second click on Undo cannot undo something else.
+    sqlite_autoincrement=True,
+)
+
+# The next five tables follow from the briefs and the decisions, and are written whenever either changes.
+gallery = Table(
+    "gallery",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("place_id", Text, nullable=False, index=True),
+    Column("content", LargeBinary, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("stray_score", Float),
+    Index("ix_gallery_queue", "status", "stray_score"),
+)
+
+open_reports = Table(
+    "open_reports",
+    metadata,
+    Column("place_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("review_id", Text, primary_key=True),
+    Column("date", Text, nullable=False, index=True),
+)
+
+listings = Table(
+    "listings",
+    metadata,
+    Column("number", Integer, primary_key=True),
+    Column("place_id", Text, nullable=False, index=True, unique=True),
+    Column("name", Text, nullable=False, index=True),
+    Column("words", Text, nullable=False),
+    Column("review_count", Integer, nullable=False),
+    Column("standing", Integer, nullable=False),
+    Column("facets", LargeBinary, nullable=False),
+    Column("card", LargeBinary, nullable=False),
+    Index("ix_listings_order", "review_count", "place_id"),
+)
+
+listing_grams = Table(
+    "listing_grams",
+    metadata,
+    Column("gram", Text, primary_key=True),
+    Column("standing", Integer, primary_key=True),
+    Column("number", Integer, primary_key=True),
+    sqlite_with_rowid=False,
+)
+
+# How many listings have each gram, word, city and aspect.
+listing_counts = Table(
+    "listing_counts",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("places", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# What places are compared by. Whole numbers, so that the order of updates cannot matter.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("places", Integer, nullable=False),
+    Column("total", BigInteger, nullable=False),
+)
+
+settings = Table(
+    "settings",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("value", Text, nullable=False),
+)
