@@ -1,0 +1,172 @@
+"""The commands that change a library."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from typer import Argument, Option
+
+import placebrief
+from placebrief.cli.options import DEFAULT_LIBRARY, Columns, Encoding, Location, parse_columns
+from placebrief.cli.terminal import display, json_line, printable, progress, say
+from placebrief.errors import InputError
+from placebrief.words import counted
+
+if TYPE_CHECKING:
+    from placebrief.build.report import BuildReport
+
+LINES_SHOWN = 20
+
+
+def _say_some(lines: list[str], total: int, verb: str) -> None:
+    for line in lines[:LINES_SHOWN]:
+        say(f"{verb} {line}")
+    if total > LINES_SHOWN:
+        say(f"{verb} {total - LINES_SHOWN:,} more.")
+
+
+def _close_build(report: "BuildReport") -> None:
+    for note in report.notes[:LINES_SHOWN]:
+        say(note)
+    _say_some(list(map(str, report.passed_over)), len(report.passed_over), "Passed over")
+    _say_some(list(map(str, report.skipped)), report.reviews.skipped + report.photos.skipped, "Skipped")
+    for name, counts in (("Reviews", report.reviews), ("Photos", report.photos)):
+        if any(vars(counts).values()):
+            print(f"{name}: {', '.join(f'{count:,} {outcome}' for outcome, count in vars(counts).items())}.")
+    if report.forgotten:
+        print(f"Left out as forgotten: {report.forgotten:,}.")
+    print(
+        f"Read {counted(report.texts_read, 'text')}, looked at {counted(report.photos_looked_at, 'photo')} "
+        f"and wrote {counted(report.briefs_made, 'brief')}."
+    )
+
+
+def _dry_run(inputs: list[Path], photos: Path | None, options: dict[str, Any], as_json: bool) -> None:
+    from placebrief.cli.preview import preview_page
+    from placebrief.ingest.rows import Skipped
+
+    if not inputs and not photos:
+        raise InputError("There is nothing to try. Give a file of reviews, or --photos FOLDER.")
+    for preview in placebrief.Library.preview(inputs, **options):
+        if as_json:
+            print(json_line(preview.to_dict()))
+        else:
+            display(*preview_page(preview))
+    if photos:
+        from placebrief.ingest.photos import find_photos
+
+        found = list(find_photos(photos, options["place"]))
+        skipped = [str(item) for item in found if isinstance(item, Skipped)]
+        places = {item.photo.place_id for item in found if not isinstance(item, Skipped)}
+        _say_some(skipped, len(skipped), "Skipped")
+        say(f"{photos}: {counted(len(found) - len(skipped), 'photo')} of {counted(len(places), 'place')}.")
+    say("This was a dry run: no library was changed.")
+
+
+def build(
+    inputs: Annotated[
+        list[Path] | None,
+        Argument(metavar="[INPUT]...", help="Files of reviews, or folders or zips of them."),
+    ] = None,
+    photos: Annotated[
+        Path | None, Option(metavar="DIR_OR_TABLE", help="A folder for each place, or a table.")
+    ] = None,
+    place: Annotated[
+        str | None, Option(metavar="NAME", help="The one place that all this input is about, now and later.")
+    ] = None,
+    domain: Annotated[
+        str | None,
+        Option(metavar="NAME_OR_FILE", help="The domain of these places. By default each gets its own."),
+    ] = None,
+    workers: Annotated[
+        int | None, Option(min=1, metavar="N", help="By default, what cores and memory allow.")
+    ] = None,
+    columns: Columns = None,
+    dates: Annotated[
+        Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 03/04/2025.")
+    ] = None,
+    scale: Annotated[
+        float | None, Option(metavar="N", help="The top rating, in a table that does not state it.")
+    ] = None,
+    encoding: Encoding = None,
+    source: Annotated[
+        str | None,
+        Option(metavar="NAME", help="The site that these reviews are from, if a table does not say."),
+    ] = None,
+    ids: Annotated[
+        Literal["check", "trust", "ignore"],
+        Option(help="What to do with review ids that might be row numbers."),
+    ] = "check",
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show how each column is understood, and change nothing.")
+    ] = False,
+    as_json: Annotated[
+        bool, Option("--json", help="Print the counts, or each table of a dry run, as JSON.")
+    ] = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Add reviews and photos to the library, and bring its briefs up to date."""
+    options: dict[str, Any] = {"place": place, "columns": parse_columns(columns), "ids": ids}
+    options |= {"dates": dates, "scale": scale, "encoding": encoding, "source": source}
+    if dry_run:
+        _dry_run(inputs or [], photos, options, as_json)
+        return
+    with placebrief.Library(library) as opened, progress() as draw:
+        report = opened.build(
+            inputs or [], photos=photos, domain=domain, workers=workers, progress=draw, **options
+        )
+    if as_json:
+        print(json_line(report.to_dict()))
+    else:
+        _close_build(report)
+
+
+def merge(
+    names: Annotated[
+        list[str], Argument(metavar="PLACE PLACE...", help="The place to keep, and those to move into it.")
+    ],
+    name: Annotated[str | None, Option("--name", metavar="NAME", help="A new name for the place.")] = None,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Make several places one. Later imports of any of them go to it."""
+    with placebrief.Library(library) as opened:
+        place = opened.merge(*names, name=name)
+        reviews = counted(opened.brief(place.id).review_count, "review")
+    print(printable(f"{place.name} ({place.id}) now has {reviews}."))
+
+
+def rename(
+    place: Annotated[str, Argument(help="An id or a name, whole or in part.")],
+    name: Annotated[str, Argument(help="The new name.")],
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Give a place a name that later imports leave alone."""
+    with placebrief.Library(library) as opened:
+        renamed = opened.rename(place, name)
+    print(printable(f"{renamed.id} is now called {renamed.name}."))
+
+
+def forget(
+    kind: Annotated[
+        Literal["review", "photo", "author", "author-of", "place"], Argument(help="What is to be removed.")
+    ],
+    names: Annotated[
+        list[str],
+        Argument(
+            metavar="NAME...",
+            help="A review's id (also for author-of), a photo's file, an author's name or account id, "
+            "or a place's whole id or name.",
+        ),
+    ],
+    place: Annotated[str | None, Option("--place", metavar="PLACE", help="Look only in this place.")] = None,
+    allow_return: Annotated[
+        bool, Option("--allow-return", help="Let a later import bring it back, as after a mistaken build.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Count what would go, and change nothing.")] = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Remove a review, photo, author or place for good, with all that was derived from it."""
+    with placebrief.Library(library) as opened:
+        gone = opened.forget(kind, *names, place=place, allow_return=allow_return, dry_run=dry_run)
+    counts = ((gone.places, "place"), (gone.reviews, "review"), (gone.photos, "photo"))
+    what = ", ".join(counted(count, noun) for count, noun in counts if count)
+    print(f"Would forget {what}." if dry_run else f"Forgot {what}.")

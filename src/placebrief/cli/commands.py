@@ -1,0 +1,195 @@
+"""The commands. Each imports what it needs when it runs, so that `--help` is instant."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import placebrief
+from placebrief.cli import changes, publishing
+from placebrief.cli.options import (
+    DEFAULT_LIBRARY,
+    Columns,
+    DomainName,
+    Encoding,
+    Json,
+    Location,
+    Since,
+    Top,
+    Until,
+    Where,
+    parse_columns,
+    parse_where,
+)
+from placebrief.cli.terminal import display, json_line, printable, progress, say
+from placebrief.errors import InputError
+
+app = typer.Typer(
+    help="Turn the reviews and photos of places into briefs whose every claim can be checked.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+
+DEMO_REVIEWS = Path(placebrief.__file__).with_name("demo") / "reviews.jsonl"
+
+
+for command in (changes.build, changes.merge, changes.rename, changes.forget):
+    app.command()(command)
+
+
+def _narrowing(where: list[str] | None) -> list[str]:
+    return [f"Only reviews where {printable(', '.join(where))}", ""] if where else []
+
+
+@app.command()
+def places(
+    query: Annotated[str | None, Argument(help="Part of a name, a city or a postal code.")] = None,
+    by: Annotated[
+        str | None, Option(metavar="ASPECT", help="Rank by this aspect, the surest best first.")
+    ] = None,
+    as_json: Json = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """List the places in the library."""
+    from placebrief.cli.tables import places_table
+
+    with placebrief.Library(library) as opened:
+        entries = opened.places(query, by=by)
+    if as_json:
+        for entry in entries:
+            print(json_line(entry.to_dict()))
+    elif entries:
+        display(places_table(entries, by))
+    else:
+        say(f'No place matches "{query}".' if query else "The library has no places yet.")
+
+
+@app.command()
+def show(
+    place: Annotated[str, Argument(help="An id or a name, whole or in part.")],
+    top: Top = 8,
+    since: Since = None,
+    until: Until = None,
+    where: Where = None,
+    strays: Annotated[
+        bool, Option("--strays", help="Explain each stray photo, and name the place it is like.")
+    ] = False,
+    as_json: Json = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Print the brief of a place."""
+    from placebrief.cli.page import brief_page, strays_table
+
+    with placebrief.Library(library) as opened:
+        brief = opened.brief(place, top=top, since=since, until=until, where=parse_where(where))
+        resemblances = opened.resemblances(brief.place.id) if strays else {}
+    if as_json:
+        print(json_line(brief.to_dict() | ({"resemblances": resemblances} if strays else {})))
+    else:
+        display(
+            *_narrowing(where), brief_page(brief), *([strays_table(brief, resemblances)] if strays else [])
+        )
+
+
+@app.command()
+def compare(
+    names: Annotated[list[str], Argument(metavar="PLACE PLACE...", help="Two or more ids or names.")],
+    since: Since = None,
+    until: Until = None,
+    where: Where = None,
+    as_json: Json = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Set places side by side, aspect by aspect."""
+    from placebrief.cli.tables import comparison_table
+
+    if len(names) < 2:
+        raise InputError("There is only one place to compare. Give two or more.")
+    with placebrief.Library(library) as opened:
+        briefs = [opened.brief(name, since=since, until=until, where=parse_where(where)) for name in names]
+    if as_json:
+        for brief in briefs:
+            print(json_line(brief.to_dict()))
+    else:
+        display(*_narrowing(where), comparison_table(briefs))
+
+
+app.command()(publishing.serve)
+app.command()(publishing.export)
+app.command()(publishing.report)
+
+
+@app.command()
+def read(
+    file: Annotated[
+        Path, Argument(help="A table with a text column, or a .txt file with a text on each line.")
+    ],
+    domain: DomainName = "general",
+    columns: Columns = None,
+    encoding: Encoding = None,
+    as_json: Json = False,
+) -> None:
+    """Show the clauses, terms and alerts in each text of a file. Needs no library."""
+    from itertools import tee
+
+    from placebrief import inspection
+    from placebrief.cli.page import marked_text
+    from placebrief.domains import load_domain
+    from placebrief.ingest.inputs import read_texts
+
+    reading = file, parse_columns(columns), encoding
+    for _ in read_texts(*reading):  # a bad file fails before any output
+        pass
+    texts, copies = tee(read_texts(*reading))
+    for result, text in zip(inspection.read(texts, load_domain(domain)), copies, strict=True):
+        if as_json:
+            print(json_line(result))
+        else:
+            display(marked_text(text, result["clauses"]), wrap=False)
+
+
+@app.command()
+def look(
+    sources: Annotated[list[Path], Argument(metavar="PHOTO_OR_DIR...", help="Photos, or folders of them.")],
+    domain: DomainName = "general",
+    as_json: Json = False,
+) -> None:
+    """Give the kind and scene of each photo. Needs no library."""
+    from placebrief import inspection
+    from placebrief.domains import load_domain
+
+    seen = 0
+    for result in inspection.look(sources, load_domain(domain)):
+        if not isinstance(result, dict):
+            say(f"Skipped {result}")
+            continue
+        seen += 1
+        print(
+            json_line(result)
+            if as_json
+            else f"{result['kind']:<8} {printable(result['scene'] or '-'):<14} {printable(result['file'])}"
+        )
+    if not seen:
+        raise typer.Exit(2)
+
+
+@app.command()
+def demo(
+    library: Annotated[
+        str, Option(metavar="PATH", help="Where to keep the invented places, apart from your own library.")
+    ] = "placebrief-demo.db",
+) -> None:
+    """Build a library of invented places, and print one brief."""
+    from placebrief.cli.page import brief_page
+
+    with placebrief.Library(library) as opened:
+        with progress() as draw:
+            opened.build(DEMO_REVIEWS, workers=None, progress=draw)
+        display(brief_page(opened.brief("gull-wharf")))
+    option = f'--library "{library}"' if " " in library else f"--library {library}"
+    print("\nThese places are invented, and a language model wrote their reviews. Try next:")
+    for command in ("places", 'show "copper ladle"', 'compare "gull wharf" "tern house"'):
+        print(f"  placebrief {command} {option}")
+    print(f"\nOpen them in a browser:\n  placebrief serve {option}")

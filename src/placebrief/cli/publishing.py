@@ -1,0 +1,171 @@
+"""The commands that take a library to other people: the website, exports and the manager's report."""
+
+import gc
+import secrets
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
+
+from typer import Argument, Option
+
+import placebrief
+from placebrief.cli.options import DEFAULT_LIBRARY, Location, Top, Until, Where, parse_where
+from placebrief.cli.terminal import json_line, printable, progress, say
+from placebrief.errors import InputError
+from placebrief.words import counted
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Mapping
+
+    from placebrief.exports.tables import Row
+
+Table = Literal["places", "points", "clauses"]
+_SUFFIXES: dict[str, Literal["jsonl", "csv", "xlsx"]] = {".jsonl": "jsonl", ".csv": "csv", ".xlsx": "xlsx"}
+
+
+def serve(
+    host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes any free port.")] = 8000,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name that the site goes by, as behind a proxy.")
+    ] = None,
+    token: Annotated[
+        str | None,
+        Option(
+            "--token",
+            envvar="PLACEBRIEF_TOKEN",
+            metavar="TOKEN",
+            help="The moderator's. By default a new one.",
+        ),
+    ] = None,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Open the library as a website, with moderation and a JSON API."""
+    from placebrief.web.server import Server
+
+    with placebrief.Library(library) as opened:
+        server = Server(opened, token or secrets.token_urlsafe(24), host, port, allow_host or ())
+        # A token that was configured outlives this run, and so is kept out of its logs.
+        print(f"Visitors:    {server.url}/")
+        print(f"Moderators:  {f'{server.url}/sign-in' if token else server.sign_in_link}", flush=True)
+        say("Ctrl-C stops it.")
+        gc.freeze()  # or each full collection walks every imported module, and stalls a request
+        with suppress(KeyboardInterrupt):
+            server.run()
+
+
+def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, library: Path) -> None:
+    from placebrief.exports.files import replacing
+
+    lines = (json_line(brief.to_dict()) + "\n" for brief in briefs)
+    if output is None:
+        sys.stdout.writelines(lines)
+        return
+    with replacing(output, library) as path, path.open("w", encoding="utf-8", newline="\n") as file:
+        file.writelines(lines)
+
+
+def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: Path | None, library: Path) -> None:
+    from placebrief.exports.files import make_folder, replacing
+    from placebrief.exports.spreadsheets import write_csv
+
+    single = tables["points"] if len(tables) > 1 else next(iter(tables.values()))
+    if output is None:
+        write_csv(single, sys.stdout)
+        return
+    files = {output: single}
+    if output.is_dir() or not output.suffix:
+        make_folder(output)
+        files = {output / f"{name}.csv": rows for name, rows in tables.items()}
+    for target, rows in files.items():
+        with replacing(target, library) as path, path.open("w", encoding="utf-8", newline="") as file:
+            write_csv(rows, file)
+        say(f"Wrote {target}.")
+
+
+def _export_xlsx(tables: "Mapping[str, Iterable[Row]]", output: Path, library: Path) -> None:
+    from placebrief.exports.files import replacing
+    from placebrief.exports.spreadsheets import write_xlsx
+
+    with replacing(output, library) as path:
+        write_xlsx(tables, path)
+    say(f"Wrote {output}.")
+
+
+def _export_site(library: "placebrief.Library", output: Path, top: int) -> None:
+    from placebrief.web.static_site import write_site
+
+    with progress() as draw:
+        places = write_site(library, output, top, draw)
+    say(f"Wrote the pages of {counted(places, 'place')}. Open {output / 'index.html'}.")
+    if alerts := library.moderation.waiting().alerts:
+        say(f"Left out as unconfirmed: {counted(alerts, 'alert')}. Moderate them with `placebrief serve`.")
+
+
+def export(
+    form: Annotated[
+        Literal["jsonl", "csv", "xlsx", "site"] | None,
+        Option(
+            "--format",
+            help="jsonl: a brief a line. csv, xlsx: tables. site: static pages. By default as --output ends.",
+        ),
+    ] = None,
+    output: Annotated[
+        Path | None,
+        Option(metavar="PATH", help="The file or folder to write. For jsonl and csv, stdout by default."),
+    ] = None,
+    table: Annotated[
+        Table | None, Option(help="Only this table. By default a single CSV file has the points.")
+    ] = None,
+    top: Top = 8,
+    where: Where = None,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Write out every brief: as JSON, as tables or as a static website."""
+    named = _SUFFIXES.get(output.suffix.lower()) if output else None
+    form = form or named or "jsonl"
+    if named and named != form:
+        raise InputError(f"{output} would not be a {named} file. Give --format {named}, or another name.")
+    if table and form in ("jsonl", "site"):
+        raise InputError(f"--format {form} has no tables. Leave out --table, or give --format csv or xlsx.")
+    if where and form == "site":
+        raise InputError("A site shows every review. Leave out --where.")
+    with placebrief.Library(library) as opened:
+        opened.view()  # a missing library is reported before any folder is made
+        guests = parse_where(where)
+        tables = {
+            name: opened.table(name, top=top, where=guests)
+            for name in ([table] if table else get_args(Table))
+        }
+        if form == "jsonl":
+            _export_jsonl(opened.briefs(top=top, where=guests), output, opened.path)
+        elif form == "csv":
+            _export_csv(tables, output, opened.path)
+        elif form == "xlsx":
+            _export_xlsx(tables, output or Path("placebrief.xlsx"), opened.path)
+        else:
+            _export_site(opened, output or Path("placebrief-site"), top)
+
+
+def report(
+    place: Annotated[str, Argument(help="An id or a name, whole or in part.")],
+    since: Annotated[str, Option(metavar="DATE", help="The year, month or day from which reviews are new.")],
+    until: Until = None,
+    output: Annotated[
+        Path | None, Option(metavar="PATH", help="The file to write. By default it is named after the place.")
+    ] = None,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Write a printable page for a place's manager: what has changed, and every new complaint."""
+    from placebrief.exports.files import replacing
+    from placebrief.web.report import report_name, report_page
+
+    if output and output.suffix.lower() == ".pdf":
+        raise InputError("A report is a web page. Give --output a .html name, and print that to PDF.")
+    with placebrief.Library(library) as opened:
+        changes = opened.changes(place, since=since, until=until)
+    output = output or Path(report_name(changes))
+    with replacing(output, opened.path) as path:
+        path.write_text(report_page(changes), encoding="utf-8")
+    print(printable(str(output)))

@@ -1,0 +1,85 @@
+"""Several places in one table."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from placebrief.brief import Brief, PlaceEntry, Point
+from placebrief.cli.page import signed
+from placebrief.cli.terminal import printable
+from placebrief.comparisons import clear_leader
+
+POINTS_COMPARED = 3
+
+
+def _table(headers: Iterable[str]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for header in headers:
+        table.add_column(Text(printable(header)), overflow="fold")
+    return table
+
+
+def _stars(rating: float | None) -> str:
+    return "-" if rating is None else f"{rating:.1f}"
+
+
+def places_table(entries: Sequence[PlaceEntry], aspect: str | None) -> Table:
+    table = _table(["Name", "City", "Domain", "Reviews", "Photos", "Rating", *filter(None, [aspect]), "Id"])
+    for column in table.columns[3:-1]:
+        column.justify, column.no_wrap = "right", True
+    for entry in entries:
+        table.add_row(
+            *(Text(printable(words or "")) for words in (entry.name, entry.city, entry.domain)),
+            f"{entry.review_count:,}",
+            f"{entry.photo_count:,}",
+            _stars(entry.rating),
+            *([signed(entry.aspect)] if entry.aspect else []),
+            Text(printable(entry.id), "dim"),
+        )
+    return table
+
+
+def _labels(points: Sequence[Point]) -> Text:
+    return Text("\n".join(f"{printable(point.label)} ({point.reviews:,})" for point in points) or "-")
+
+
+def _aspect_row(briefs: Sequence[Brief], name: str) -> list[Text]:
+    scores = [next((aspect for aspect in brief.aspects if aspect.name == name), None) for brief in briefs]
+    leader, cells = clear_leader(scores), []
+    for at, score in enumerate(scores):
+        if score is None:
+            cells.append(Text("-"))
+            continue
+        cells.append(
+            signed(score)
+            .append(f" ({score.positive + score.negative:,})", "dim")
+            .append(" ★" * (at == leader), "bold")
+        )
+    return cells
+
+
+def comparison_table(briefs: Sequence[Brief]) -> RenderableType:
+    table = _table(["", *(brief.place.name for brief in briefs)])
+    table.add_row("Reviews", *(f"{brief.review_count:,}" for brief in briefs))
+    table.add_row("Rating", *(_stars(brief.rating) for brief in briefs), end_section=True)
+    mentions: Counter[str] = Counter()
+    for brief in briefs:
+        mentions.update({aspect.name: aspect.positive + aspect.negative for aspect in brief.aspects})
+    table.add_row()
+    for name, _ in mentions.most_common():
+        table.add_row(Text(printable(name)), *_aspect_row(briefs, name))
+    for title, sides in (
+        ("Liked", [brief.pros[:POINTS_COMPARED] for brief in briefs]),
+        ("Disliked", [brief.cons[:POINTS_COMPARED] for brief in briefs]),
+        ("Reported", [brief.alerts for brief in briefs]),
+    ):
+        table.add_row()
+        table.add_row(title, *map(_labels, sides))
+    key = (
+        "Scores run from -1 to +1, with their margin and count of reviews. ★ leads by more than the margins."
+    )
+    return Group(table, "", Text(key, "dim"))

@@ -1,0 +1,1 @@
+"""A library as tables and as a manager's report."""

@@ -1,0 +1,1 @@
+"""A library as the website, its API and the static site show it."""

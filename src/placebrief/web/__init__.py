@@ -1,0 +1,1 @@
+"""The website, its API, and the pages that are written to files."""

@@ -1,0 +1,60 @@
+"""Who a request is from, and so which view of the library it gets."""
+
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Request
+from fastapi.security import HTTPBearer
+
+from placebrief.library import Library
+from placebrief.views.view import View
+from placebrief.web.guard import Keys
+
+_BEARER = HTTPBearer(auto_error=False, scheme_name="moderator", description="The moderator's token.")
+
+
+def library_of(request: Request) -> Library:
+    library: Library = request.app.state.library
+    return library
+
+
+def keys_of(request: Request) -> Keys:
+    keys: Keys = request.app.state.keys
+    return keys
+
+
+def is_signed_in(request: Request) -> bool:
+    keys = keys_of(request)
+    return keys.is_cookie(request.cookies.get(keys.cookie_name))
+
+
+def _unauthorised(message: str) -> HTTPException:
+    return HTTPException(401, message, {"WWW-Authenticate": "Bearer"})
+
+
+def has_token(request: Request) -> bool:
+    """A wrong token is refused, since answering as to a visitor would hide the mistake."""
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer" and not keys_of(request).is_token(token.strip()):
+        raise _unauthorised("That is not the moderator's token.")
+    return scheme.lower() == "bearer"
+
+
+async def require_token(request: Request, _: Annotated[object, Depends(_BEARER)]) -> None:
+    if not has_token(request):
+        raise _unauthorised('This needs the moderator\'s token, as "Authorization: Bearer TOKEN".')
+
+
+async def require_sign_in(request: Request) -> None:
+    if not is_signed_in(request):
+        raise _unauthorised("Sign in to moderate.")
+    if request.method == "POST" and not keys_of(request).is_form(str((await request.form()).get("key"))):
+        raise HTTPException(403, "This form is out of date. Go back, reload the page and try again.")
+
+
+def page_view(request: Request) -> View:
+    return library_of(request).view(moderator=is_signed_in(request))
+
+
+def api_view(request: Request) -> View:
+    """The API ignores the cookie, which a browser would send unasked."""
+    return library_of(request).view(moderator=has_token(request))

@@ -1,0 +1,170 @@
+"""The JSON API."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import msgspec
+from fastapi import APIRouter, Depends, Path, Query, Request, Response
+from pydantic import Field
+
+from placebrief.brief import Brief, PointSection
+from placebrief.moderation.records import Decision, DecisionPage, ReportPage, StrayPage, Waiting
+from placebrief.moderation.rulings import AlertAction, PhotoAction, PointAction
+from placebrief.views.records import Claim, Comparison, Overview, Results, ReviewPage, Section, Side
+from placebrief.web.access import api_view, library_of, require_token
+from placebrief.web.parameters import MAX_NUMBER, Page, Place, Search, Size, Top
+
+# With a limit, pydantic also refuses the half characters that JSON can spell and no database takes.
+Text = Annotated[str, Field(max_length=2000)]
+
+
+@dataclass(frozen=True)
+class Error:
+    error: str
+
+
+@dataclass(frozen=True)
+class PhotoChoice:
+    """`photo` is its id. `to` is the place that it moves to, or its scene, where null means no scene."""
+
+    photo: Text
+    action: PhotoAction
+    to: Text | None = None
+
+
+@dataclass(frozen=True)
+class AlertChoice:
+    place: Text
+    kind: Text
+    review_id: Text
+    action: AlertAction
+
+
+@dataclass(frozen=True)
+class PointChoice:
+    """`to` is the new label."""
+
+    place: Text
+    section: PointSection
+    label: Text
+    action: PointAction
+    to: Text | None = None
+
+
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": Error, "description": meaning}
+    for status, meaning in {
+        400: "The request cannot be read, or names a host that is not allowed.",
+        401: "The moderator's token is wrong, or is needed and missing.",
+        403: "The request came from another site's page.",
+        404: "There is no such thing, or none that you may see.",
+        409: "The request is well formed, but does not fit the library.",
+        422: "A parameter is missing or out of range.",
+        503: "The library is busy, or a build has yet to finish this place.",
+    }.items()
+}
+reading = APIRouter(prefix="/api", tags=["reading"], responses=_ERRORS)
+moderating = APIRouter(
+    prefix="/api/moderation", tags=["moderation"], responses=_ERRORS, dependencies=[Depends(require_token)]
+)
+
+
+def _json(record: object, status: int = 200) -> Response:
+    return Response(msgspec.json.encode(record), status, media_type="application/json")
+
+
+@reading.get("/library", response_model=Overview)
+def overview(request: Request) -> Response:
+    """The counts of places, by aspect and by city."""
+    return _json(api_view(request).overview())
+
+
+@reading.get("/places", response_model=Results)
+def search(
+    request: Request,
+    q: Search = "",
+    by: Annotated[str, Query(description="An aspect to rank by.")] = "",
+    page: Page = 1,
+    size: Size = 24,
+) -> Response:
+    """Find places, or list them all, the most reviewed first."""
+    return _json(api_view(request).search(q, by=by, page=page, size=size))
+
+
+# An id may hold slashes, so this takes the whole rest of the path. Routes below a place must come before it.
+@reading.get("/places/{id:path}", response_model=Brief)
+def brief(
+    request: Request, id: Annotated[str, Path(description="A place's id or whole name.")], top: Top = 8
+) -> Response:
+    """A place's brief. With the moderator's token it has every photo and alert."""
+    return _json(api_view(request).brief(id, top=top))
+
+
+@reading.get("/reviews", response_model=ReviewPage)
+def reviews(
+    request: Request,
+    place: Place,
+    section: Section,
+    label: Annotated[
+        str, Query(description="A point's label, an alert's kind, an aspect or a keyword.")
+    ] = "",
+    side: Annotated[Side | None, Query(description="For an aspect, only praise or only complaints.")] = None,
+    page: Page = 1,
+    size: Size = 20,
+) -> Response:
+    """The reviews behind a claim, with the words that bear it out. Offsets count code points."""
+    return _json(api_view(request).reviews(place, Claim(section, label, side), page=page, size=size))
+
+
+@reading.get("/comparison", response_model=Comparison)
+def comparison(request: Request, place: Annotated[list[str], Query(min_length=1, max_length=4)]) -> Response:
+    """Up to four places, aspect by aspect."""
+    return _json(api_view(request).compare(place))
+
+
+@moderating.get("/queue", response_model=Waiting)
+def waiting(request: Request) -> Response:
+    """How much awaits a decision."""
+    return _json(library_of(request).moderation.waiting())
+
+
+@moderating.get("/queue/strays", response_model=StrayPage)
+def strays(request: Request, page: Page = 1, size: Size = 20) -> Response:
+    """Photos that may be of another place, the most suspect first."""
+    return _json(library_of(request).moderation.strays(page=page, size=size))
+
+
+@moderating.get("/queue/alerts", response_model=ReportPage)
+def alerts(request: Request, page: Page = 1, size: Size = 20) -> Response:
+    """Reports that are neither confirmed nor dismissed, the newest first."""
+    return _json(library_of(request).moderation.alerts(page=page, size=size))
+
+
+@moderating.get("/decisions", response_model=DecisionPage)
+def decisions(request: Request, place: str = "", page: Page = 1, size: Size = 20) -> Response:
+    """The decisions in force, at one place or at all, the newest first."""
+    return _json(library_of(request).moderation.decisions(place or None, page=page, size=size))
+
+
+@moderating.post("/photos", response_model=Decision, status_code=201)
+def decide_photo(request: Request, choice: PhotoChoice) -> Response:
+    """Keep, hide or move a photo, or correct its scene."""
+    return _json(library_of(request).moderation.decide_photo(**vars(choice)), 201)
+
+
+@moderating.post("/alerts", response_model=Decision, status_code=201)
+def decide_alert(request: Request, choice: AlertChoice) -> Response:
+    """Confirm or dismiss one review's report."""
+    return _json(library_of(request).moderation.decide_alert(**vars(choice)), 201)
+
+
+@moderating.post("/points", response_model=Decision, status_code=201)
+def decide_point(request: Request, choice: PointChoice) -> Response:
+    """Hide or relabel a point."""
+    return _json(library_of(request).moderation.decide_point(**vars(choice)), 201)
+
+
+@moderating.delete("/decisions/{number}", response_model=Decision)
+def undo(request: Request, number: Annotated[int, Path(ge=1, le=MAX_NUMBER)]) -> Response:
+    """Undo a decision."""
+    return _json(library_of(request).moderation.undo(number))

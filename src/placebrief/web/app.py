@@ -1,0 +1,77 @@
+"""The site as an ASGI application."""
+
+import logging
+from collections.abc import Collection, Mapping
+from http import HTTPStatus
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.exceptions import HTTPException
+from starlette.staticfiles import StaticFiles
+
+from placebrief.errors import InputError, NotFoundError, PlacebriefError
+from placebrief.library import Library
+from placebrief.web import api, desk_pages, pages
+from placebrief.web.guard import Guard, Keys
+
+STATIC = Path(__file__).with_name("static")
+MAX_BODY_BYTES = 64 * 1024
+_TITLES = {404: "Not found", 409: "That cannot be done", 422: "That cannot be done", 503: "Not ready yet"}
+_log = logging.getLogger("placebrief")
+
+
+def _error(request: Request, status: int, message: str, headers: Mapping[str, str] | None = None) -> Response:
+    if request.scope["path"].startswith("/api/"):
+        return JSONResponse({"error": message}, status, headers)
+    if status == HTTPStatus.UNAUTHORIZED:
+        response = pages.page(request, "sign_in.html", status, is_wrong=False)
+    else:
+        title = _TITLES.get(status, HTTPStatus(status).phrase)
+        response = pages.page(request, "error.html", status, title=title, message=message, near=None)
+    response.headers.update(headers or {})
+    return response
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        message = "There is nothing at this address." if error.status_code == 404 else error.detail
+        return _error(request, error.status_code, message, error.headers)
+    if isinstance(error, RequestValidationError):
+        faults = (
+            f"{'.'.join(map(str, fault['loc'][1:])) or 'body'}: {fault['msg']}." for fault in error.errors()
+        )
+        return _error(request, 422, " ".join(faults))
+    if isinstance(error, NotFoundError | InputError):
+        return _error(request, 404 if isinstance(error, NotFoundError) else 409, str(error))
+    _log.warning("%r", str(error))  # it may name the library's path, so only the log gets it
+    message = "The library is busy, or has yet to finish this place. Try again shortly."
+    return _error(request, 503, message, {"Retry-After": "10"})
+
+
+def create_app(
+    library: Library, token: str, hosts: Collection[str] = (), *, any_address: bool = False
+) -> FastAPI:
+    """`hosts` are the names that the site goes by, beside localhost. With `any_address`, every IP address is one."""
+    library.view()
+    app = FastAPI(
+        title="placebrief",
+        version=version("placebrief"),
+        description="Briefs of places, the reviews behind them, and their moderation. Photos are at /photos/{id}.jpg.",
+        docs_url=None,  # both of FastAPI's viewers load scripts from other hosts
+        redoc_url=None,
+        redirect_slashes=False,
+        generate_unique_id_function=lambda route: route.name,
+        max_body_size=MAX_BODY_BYTES,
+        telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
+    )
+    app.state.library, app.state.keys = library, Keys(token)
+    for router in (pages.router, api.reading, api.moderating, desk_pages.entrance, desk_pages.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=STATIC))
+    for kind in (HTTPException, RequestValidationError, PlacebriefError):
+        app.add_exception_handler(kind, _explain)
+    app.add_middleware(Guard, hosts=hosts, any_address=any_address)
+    return app

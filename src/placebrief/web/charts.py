@@ -1,0 +1,55 @@
+"""The geometry of the charts. Templates draw it as SVG, so that no script and no inline style is needed."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from placebrief.brief import AspectScore, Period
+from placebrief.periods import last_periods
+
+MOST_PERIODS = 20
+
+
+class Column(NamedTuple):
+    """Heights are in percent of the chart."""
+
+    period: str
+    above: int
+    below: int
+    out_of: int
+    rise: float
+    fall: float
+
+
+class Chart(NamedTuple):
+    columns: list[Column]
+    baseline: float
+    """From the top."""
+
+
+def _chart(
+    period: Period, above: Mapping[str, int], below: Mapping[str, int], *, as_share: bool
+) -> Chart | None:
+    names = last_periods(period, MOST_PERIODS)
+    wholes = {name: max(period.reviews.get(name, 0), 1) if as_share else 1 for name in names}
+    top, bottom = (max(side.get(name, 0) / wholes[name] for name in names) for side in (above, below))
+    if len(names) < 3 or not top + bottom:
+        return None
+    columns = []
+    for name in names:
+        counts = above.get(name, 0), below.get(name, 0)
+        rise, fall = (round(100 * count / wholes[name] / (top + bottom), 1) for count in counts)
+        columns.append(Column(name, *counts, period.reviews.get(name, 0), rise, fall))
+    return Chart(columns, round(100 * top / (top + bottom), 1))
+
+
+def share_chart(counts: Mapping[str, int], period: Period | None) -> Chart | None:
+    """The share of each period's reviews that make a claim."""
+    return _chart(period, counts, {}, as_share=True) if period else None
+
+
+def aspect_chart(aspect: AspectScore, period: Period | None) -> Chart | None:
+    """Reviews that praise an aspect above the line, and those that complain of it below."""
+    praise, complaints = (
+        {name: counts[side] for name, counts in aspect.by_period.items()} for side in (0, 1)
+    )
+    return _chart(period, praise, complaints, as_share=False) if period else None

@@ -1,0 +1,123 @@
+"""What every request passes before it reaches a page: the host it names, where it comes from, and who sends it."""
+
+import hmac
+import ipaddress
+from collections.abc import Collection
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from placebrief.errors import InputError
+
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+MIN_TOKEN_LENGTH = 16
+POLICY = (
+    "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'"
+)
+_HEADERS = {
+    "content-security-policy": f"{POLICY}; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cross-origin-opener-policy": "same-origin",
+    "cross-origin-resource-policy": "same-origin",
+    "cache-control": "private, no-cache",
+}
+
+
+def _same(given: str | None, wanted: str) -> bool:
+    return hmac.compare_digest((given or "").encode(errors="replace"), wanted.encode())
+
+
+@dataclass(frozen=True, repr=False)
+class Keys:
+    """The moderator's token, and the two secrets that stand in for it in a browser."""
+
+    token: str
+
+    def __post_init__(self) -> None:
+        if len(self.token) < MIN_TOKEN_LENGTH or not all("!" <= letter <= "~" for letter in self.token):
+            raise InputError(
+                f"The moderator's token needs {MIN_TOKEN_LENGTH} or more ASCII characters and no spaces. "
+                "Give another, or give none to have one made."
+            )
+
+    def _derived(self, purpose: str) -> str:
+        return hmac.new(self.token.encode(), purpose.encode(), "sha256").hexdigest()
+
+    @property
+    def cookie(self) -> str:
+        return self._derived("cookie")
+
+    @property
+    def cookie_name(self) -> str:
+        """Cookies ignore ports, so two sites on one machine must not share a name."""
+        return f"placebrief-{self._derived('name')[:8]}"
+
+    @property
+    def form(self) -> str:
+        """Sent with each form. Another site's form would get the cookie too, but cannot know this."""
+        return self._derived("form")
+
+    def is_token(self, given: str | None) -> bool:
+        return _same(given, self.token)
+
+    def is_cookie(self, given: str | None) -> bool:
+        return _same(given, self.cookie)
+
+    def is_form(self, given: str | None) -> bool:
+        return _same(given, self.form)
+
+
+def host_name(authority: str) -> str:
+    """The name in "Example.org:8000" or "[::1]", or "" if there is none."""
+    try:
+        parts = urlsplit(f"//{authority}")
+        return (parts.hostname or "") if parts.netloc == authority and "@" not in authority else ""
+    except ValueError:
+        return ""
+
+
+def _is_address(name: str) -> bool:
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        return False
+    return True
+
+
+class Guard:
+    """`any_address` admits every IP address as a host. Only a name can be made to point here by a stranger."""
+
+    def __init__(self, app: ASGIApp, hosts: Collection[str], any_address: bool) -> None:
+        self._app, self._hosts, self._any_address = app, {*LOOPBACK, *hosts}, any_address
+
+    def _refusal(self, scope: Scope) -> JSONResponse | None:
+        headers = Headers(scope=scope)
+        authority = headers.get("host", "")
+        name = host_name(authority)
+        if name not in self._hosts and not (self._any_address and _is_address(name)):
+            return JSONResponse(
+                {"error": "This site does not go by that name. Add it with --allow-host."}, 400
+            )
+        is_foreign = (
+            headers.get("sec-fetch-site") in ("cross-site", "same-site")
+            or headers.get("origin", f"//{authority}").partition("//")[2].lower() != authority.lower()
+        )
+        if is_foreign and scope["method"] not in ("GET", "HEAD"):
+            return JSONResponse({"error": "Another site's page cannot change this library."}, 403)
+        return None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                for name, value in _HEADERS.items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        await (refusal or self._app)(scope, receive, send_with_headers)

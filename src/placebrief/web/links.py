@@ -1,0 +1,61 @@
+"""Where each page is: on the live site, or among static files."""
+
+from urllib.parse import quote, urlencode
+
+from placebrief.exports.files import file_stem
+from placebrief.views.records import Section, Side
+
+
+def with_query(path: str, **parameters: object) -> str:
+    given = {name: value for name, value in parameters.items() if value and (name, value) != ("page", 1)}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+class Links:
+    is_live = True
+
+    def asset(self, name: str) -> str:
+        return f"/static/{name}"
+
+    def places(self, query: str = "", by: str | None = None, page: int = 1) -> str:
+        return with_query("/", q=query, by=by, page=page)
+
+    def place(self, place_id: str) -> str:
+        # A browser would take "." and ".." as steps in the path. The space is ignored on arrival.
+        return "/places/" + quote(f"{place_id} " if place_id in (".", "..") else place_id, safe="")
+
+    def claim(
+        self, place_id: str, section: Section, label: str = "", side: Side | None = None, page: int = 1
+    ) -> str:
+        return with_query("/reviews", place=place_id, section=section, label=label, side=side, page=page)
+
+    def photo(self, photo_id: str) -> str:
+        return f"/photos/{photo_id}.jpg"
+
+
+class StaticLinks(Links):
+    """Relative, so that the files work from a disk and below any path. `root` leads from the page to the top."""
+
+    is_live = False
+
+    def __init__(self, root: str = "") -> None:
+        self.root = root
+
+    def asset(self, name: str) -> str:
+        return f"{self.root}static/{name}"
+
+    def places(self, query: str = "", by: str | None = None, page: int = 1) -> str:
+        stem = f"by-{file_stem(by)}" if by else "index"
+        return with_query(f"{self.root}{stem}{f'-{page}' * (page > 1)}.html", q=query)
+
+    def place(self, place_id: str) -> str:
+        return f"{self.root}places/{file_stem(place_id)}/index.html"
+
+    def claim(
+        self, place_id: str, section: Section, label: str = "", side: Side | None = None, page: int = 1
+    ) -> str:
+        stem = file_stem(" ".join(filter(None, (section, side, label))))
+        return f"{self.root}places/{file_stem(place_id)}/{stem}-{page}.html"
+
+    def photo(self, photo_id: str) -> str:
+        return f"{self.root}photos/{photo_id}.jpg"

@@ -1,0 +1,99 @@
+"""The pages that visitors see."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from placebrief.errors import PlaceNotFoundError
+from placebrief.views.records import Claim, Section, Side
+from placebrief.views.view import MAX_COMPARED
+from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view
+from placebrief.web.links import Links, with_query
+from placebrief.web.parameters import Page, Place, Search, Top
+from placebrief.web.rendering import render
+
+router = APIRouter(include_in_schema=False)
+LINKS = Links()
+RIVALS_OFFERED = 6
+
+
+def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
+    form_key = keys_of(request).form if is_signed_in(request) else None
+    return HTMLResponse(
+        render(template, LINKS, form_key, **values),
+        status,
+        {"cache-control": "no-store"} if form_key else None,
+    )
+
+
+@router.get("/")
+def places(
+    request: Request, q: Search = "", by: str = "", number: Annotated[Page, Query(alias="page")] = 1
+) -> Response:
+    view = page_view(request)
+    results = view.search(q, by=by, page=number)
+    return page(request, "places.html", results=results, overview=view.overview(), query=q.strip(), by=by)
+
+
+@router.get("/places/{place_id:path}")
+def place(request: Request, place_id: str, top: Top = 8) -> Response:
+    view = page_view(request)
+    try:
+        brief = view.brief(place_id, top=top + 1)  # one more shows whether there are more
+    except PlaceNotFoundError:
+        return page(
+            request,
+            "error.html",
+            404,
+            title="No such place",
+            message=None,
+            near=view.search(place_id, size=6),
+        )
+    if brief.place.id not in (place_id, place_id.strip()):
+        return RedirectResponse(LINKS.place(brief.place.id))
+    return page(request, "place.html", brief=brief, top=top)
+
+
+@router.get("/reviews")
+def reviews(
+    request: Request,
+    place: Place,
+    section: Section,
+    label: str = "",
+    side: Side | None = None,
+    number: Annotated[Page, Query(alias="page")] = 1,
+) -> Response:
+    found = page_view(request).reviews(place, Claim(section, label, side), page=number)
+    return page(request, "reviews.html", found=found)
+
+
+@router.get("/compare")
+def compare(
+    request: Request, place: Annotated[list[str] | None, Query()] = None, add: Search = ""
+) -> Response:
+    view = page_view(request)
+    comparison = view.compare(place or [])
+    ids = [brief.place.id for brief in comparison.briefs]
+    city = comparison.briefs[0].place.city if ids else None
+    found = view.search(add.strip() or city or "")
+    offered = [card for card in found.places if card.place.id not in ids] if len(ids) < MAX_COMPARED else []
+    if add.strip() and found.match == "exact" and len(offered) == 1:
+        return RedirectResponse(with_query("/compare", place=[*ids, offered[0].place.id]))
+    if ids and not add.strip():
+        offered.sort(key=lambda card: card.place.domain != comparison.briefs[0].place.domain)
+    values = {
+        "ids": ids,
+        "add": add.strip(),
+        "offered": offered[:RIVALS_OFFERED],
+        "is_full": len(ids) == MAX_COMPARED,
+    }
+    return page(request, "compare.html", comparison=comparison, **values)
+
+
+@router.get("/photos/{photo_id}.jpg")
+def photo(request: Request, photo_id: str) -> Response:
+    view = library_of(request).view(moderator=has_token(request) or is_signed_in(request))
+    # Briefly, so that a photo that is hidden soon goes from browsers too.
+    headers = {"cache-control": "private, max-age=300", "vary": "Cookie, Authorization"}
+    return Response(view.photo(photo_id), media_type="image/jpeg", headers=headers)

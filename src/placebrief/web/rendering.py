@@ -1,0 +1,49 @@
+"""Templates into pages. Everything that they are given is escaped."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from placebrief.views.visitor import cover_id
+from placebrief.web import charts, wording
+from placebrief.web.guard import POLICY
+from placebrief.web.links import Links, with_query
+from placebrief.words import capitalised, counted
+
+_templates = Environment(
+    loader=PackageLoader("placebrief.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {
+    "counted": counted,
+    "date": wording.spoken_date,
+    "percent": wording.percent,
+    "sentence": capitalised,
+    "clipped": wording.clipped,
+    "heading": wording.heading,
+    "by_scene": wording.by_scene,
+    "pieces": wording.pieces,
+    "excerpt": wording.excerpt,
+    "cover_id": cover_id,
+    "number": "{:,}".format,
+    "stars": "{:.1f}".format,
+    # Scores run from -1 to 1. People read "82% positive" more easily than "+0.64".
+    "favour": lambda aspect: round(100 * aspect.positive / (aspect.positive + aspect.negative)),
+    "mean_favour": lambda peers: round(50 * (peers.score + 1)),
+    "hue": lambda text: sum(text.encode()) % 6,
+}
+_templates.globals |= {
+    "share_chart": charts.share_chart,
+    "aspect_chart": charts.aspect_chart,
+    "with_query": with_query,
+    "policy": POLICY,
+}
+
+
+def render(template: str, links: Links, form_key: str | None = None, **values: object) -> str:
+    """`form_key` is given for a moderator who is signed in."""
+    return _templates.get_template(template).render(
+        {"links": links, "form_key": form_key, "query": ""} | values
+    )

@@ -1,0 +1,58 @@
+"""Listening for browsers."""
+
+import socket
+from collections.abc import Collection
+from urllib.parse import urlencode
+
+import uvicorn
+
+from placebrief.errors import InputError
+from placebrief.library import Library
+from placebrief.web.app import create_app
+from placebrief.web.guard import host_name
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+
+
+def _listener(host: str, port: int) -> socket.socket:
+    try:
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        cause = str(getattr(error, "strerror", error)).partition(" (while")[0]
+        raise InputError(
+            f"Cannot listen on {host}, port {port}: {cause}. Give another --port or --host."
+        ) from error
+    # asyncio sets this only on sockets that it has made, and without it each answer waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class Server:
+    """Takes its port at once, so that a mistake shows before any link is printed. Port 0 is any free one."""
+
+    def __init__(
+        self, library: Library, token: str, host: str, port: int, other_hosts: Collection[str] = ()
+    ) -> None:
+        host = host.strip("[] ")
+        names = {host_name(name) for name in other_hosts}
+        if not host or "" in names or any("*" in name for name in names):
+            raise InputError(
+                "A host must be a name or an address, such as places.example.org, with no http://."
+            )
+        app = create_app(library, token, {host.lower(), *names}, any_address=host in _EVERY_ADDRESS)
+        self._listener = _listener(host, port)
+        # No access log: it would hold the sign-in link, and what visitors search for.
+        options = uvicorn.Config(app, log_level="warning", access_log=False, server_header=False, ws="none")
+        self._server = uvicorn.Server(options)
+        name = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+        self.url = f"http://{name}:{self._listener.getsockname()[1]}"
+        self.sign_in_link = f"{self.url}/sign-in?{urlencode({'token': token})}"
+
+    def run(self) -> None:
+        with self._listener:
+            self._server.run([self._listener])
+
+    def stop(self) -> None:
+        self._server.should_exit = True
