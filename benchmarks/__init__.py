@@ -1,0 +1,1 @@
+"""Quality and speed on the public data. Run each with `python -m benchmarks.NAME --data FOLDER`."""

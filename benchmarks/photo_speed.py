@@ -1,0 +1,109 @@
+"""A whole build with photos beside the same vision model in torch, and the digest of a very large place."""
+
+import tempfile
+import time
+import tracemalloc
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import psutil
+from PIL import Image
+
+from benchmarks.photo_sets import parser_for, photos_in, print_row, vectors_for
+from placebrief import Library
+from placebrief.domains import BUNDLED, bundled_domain
+from placebrief.looks import Look
+from placebrief.models.hub import SIGLIP
+from placebrief.models.siglip import SIDE
+from placebrief.models.vision import prepare_vision, shared_vision
+from placebrief.photos.gallery import SeenPhoto, arrange
+from placebrief.records import Photo
+
+BATCH = 16
+TORCH_PHOTOS = 96
+LARGE_PLACE = 5000
+REAL_LOOKS = 200
+GIGABYTE = 1 << 30
+
+
+def build_rate(folder: Path, workers: int) -> float:
+    """Photos a second, from starting the workers to the last brief. The one-off preparation is not timed."""
+    prepare_vision()
+    for name in BUNDLED:
+        vectors_for(bundled_domain(name))
+    with tempfile.TemporaryDirectory() as scratch, Library(Path(scratch, "library.db")) as library:
+        began = time.perf_counter()
+        report = library.build([], photos=folder, workers=workers)
+        return report.photos.added / (time.perf_counter() - began)
+
+
+def torch_rate(paths: list[Path], threads: int) -> float:
+    """Photos a second through the vision tower alone, in float32. Loading and decoding are not timed."""
+    import torch
+    from transformers import SiglipVisionModel
+
+    torch.set_num_threads(threads)
+    model = SiglipVisionModel.from_pretrained(SIGLIP.repository, revision=SIGLIP.revision).eval()
+    pixels = np.array([Image.open(path).convert("RGB").resize((SIDE, SIDE)) for path in paths], np.float32)
+    batches = torch.from_numpy(pixels / 127.5 - 1).permute(0, 3, 1, 2).contiguous().split(BATCH)
+    with torch.inference_mode():
+        model(batches[0][:2])
+        began = time.perf_counter()
+        for batch in batches:
+            model(batch)
+    return len(paths) / (time.perf_counter() - began)
+
+
+def large_place(paths: list[Path]) -> list[SeenPhoto]:
+    """Real looks, each repeated with noise enough to make it a near neighbour but no copy."""
+    chance = np.random.default_rng(0)
+    real = [shared_vision().look(path)[0] for path in paths]
+
+    def varied(look: Look) -> Look:
+        views = (0.8 * look.views + chance.normal(0, 10, look.views.shape)).clip(-127, 127)
+        sketch = np.roll(look.sketch, chance.integers(0, len(look.sketch), 2), (0, 1))
+        return replace(look, views=views.astype(np.int8), sketch=sketch)
+
+    return [
+        SeenPhoto(Photo("large", f"{index}.jpg", f"user{index % 900}"), varied(real[index % len(real)]))
+        for index in range(LARGE_PLACE)
+    ]
+
+
+def measure_digest(photos: list[SeenPhoto]) -> tuple[float, float]:
+    """Seconds, and gigabytes allocated at the peak, the looks included."""
+    domain = bundled_domain("general")
+    vectors = vectors_for(domain)
+    began = time.perf_counter()
+    arrange(photos, domain, vectors)
+    seconds = time.perf_counter() - began
+    tracemalloc.start()
+    arrange([replace(one, look=Look.from_bytes(one.look.to_bytes())) for one in photos], domain, vectors)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return seconds, peak / GIGABYTE
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--cores", type=int, default=psutil.cpu_count(logical=False), help="for both sides")
+    parser.add_argument("--only", choices=("build", "digest"))
+    options = parser.parse_args()
+    paths = photos_in(options.data, "venues")
+    if options.only != "digest":
+        ours = build_rate(options.data / "photos" / "venues", options.cores)
+        theirs = torch_rate(paths[:TORCH_PHOTOS], options.cores)
+        print_row(
+            "Photos a second: build, torch, ratio", f"{ours:.1f}", f"{theirs:.1f}", f"{ours / theirs:.2f}"
+        )
+    if options.only != "build":
+        photos = large_place(paths[:REAL_LOOKS])
+        small, large = measure_digest(photos[: LARGE_PLACE // 10]), measure_digest(photos)
+        print_row("Arranging a place", str(LARGE_PLACE // 10), str(LARGE_PLACE), "ratio")
+        for name, few, many in zip(("seconds", "GB at the peak"), small, large, strict=True):
+            print_row(f"  {name}", f"{few:.2f}", f"{many:.2f}", f"{many / few:.1f}")
+
+
+if __name__ == "__main__":
+    main()

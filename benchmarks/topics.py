@@ -1,0 +1,78 @@
+"""Topics from the reader's vectors, beside the published sliding-window similarity. Needs the train extra.
+
+Sentences with a single category are joined into a graph both ways, and the communities are scored against
+the categories.
+"""
+
+import time
+
+import numpy as np
+from sklearn.metrics import adjusted_mutual_info_score
+
+from benchmarks.common import parser, report
+from placebrief.models.reader import shared_reader
+from placebrief.models.tokens import Tokeniser
+from placebrief.readings import unit
+from placebrief.records import ReadReview, Review
+from placebrief.reviews.corpus import Corpus, Vectors
+from placebrief.reviews.topics import communities, similarity_graph, subject_vectors
+from training.files import read_rows, untokenised
+from training.network import SentenceEncoder
+from training.passages import Passage
+from training.windows import collate, to_window
+
+
+def by_reader(texts: list[str]) -> Vectors:
+    reviews = [
+        ReadReview(Review("", str(at), text=text), {"text": shared_reader().read(text)})
+        for at, text in enumerate(texts)
+    ]
+    corpus = Corpus(reviews)
+    vectors = np.zeros((len(texts), corpus.vectors.shape[1]), np.float32)
+    np.add.at(vectors, corpus.review_of, subject_vectors(corpus))
+    return unit(vectors) @ unit(vectors).T
+
+
+def by_sliding(texts: list[str], encoder: SentenceEncoder, tokenise: Tokeniser) -> Vectors:
+    """Slide the shorter text's token vectors along the longer one's, and take the best mean cosine."""
+    batches = (collate([to_window(Passage(text), tokenise)]) for text in texts)
+    tokens = [unit(encoder.encode(batch)[1][batch.present][1:-1].detach().numpy()) for batch in batches]
+    likeness = np.zeros((len(texts), len(texts)), np.float32)
+    for row, one in enumerate(tokens):
+        for column, other in enumerate(tokens[:row]):
+            cosines = one @ other.T if len(one) <= len(other) else other @ one.T
+            short, long = cosines.shape
+            likeness[row, column] = max(cosines.trace(shift) for shift in range(long - short + 1)) / short
+    return likeness + likeness.T
+
+
+def main() -> None:
+    data = parser(__doc__).parse_args().data
+    encoder, tokenise = SentenceEncoder().eval(), Tokeniser()
+    shared_reader()
+    for name in ("oats-hotels", "semeval2016-restaurants"):
+        rows = read_rows(data / "absa" / name / "dev.jsonl.gz")
+        entities = {
+            untokenised(row["text"]): {label["category"].split("#")[0] for label in row["opinions"]}
+            for row in rows
+        }
+        texts = [text for text, found in entities.items() if len(found) == 1]
+        for way, measure in (
+            ("reader's vectors", by_reader),
+            ("sliding window", lambda texts: by_sliding(texts, encoder, tokenise)),
+        ):
+            began = time.perf_counter()
+            likeness = measure(texts)
+            seconds = time.perf_counter() - began
+            assigned = -1 - np.arange(len(texts))
+            # No threshold, since the two similarities have different scales.
+            for number, members in enumerate(communities(similarity_graph(likeness, threshold=0))):
+                assigned[members] = number
+            score = adjusted_mutual_info_score([min(entities[text]) for text in texts], assigned)
+            report(
+                f"{name}, {way}: mutual information", score, note=f"{len(texts)} sentences in {seconds:.1f} s"
+            )
+
+
+if __name__ == "__main__":
+    main()

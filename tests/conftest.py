@@ -1,0 +1,119 @@
+import json
+import sys
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from hypothesis import settings
+
+from placebrief import Library
+from placebrief.build import tasks
+from placebrief.cli import main
+from placebrief.cli.commands import DEMO_REVIEWS
+from placebrief.ingest.inputs import read_reviews
+from placebrief.ingest.options import InputOptions
+from placebrief.ingest.rows import Skipped
+
+settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Write rows as JSON Lines. A string is a row with only text."""
+
+    def write(rows, name="inn.jsonl"):
+        rows = [{"text": row} if isinstance(row, str) else row for row in rows]
+        (tmp_path / name).write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+        return tmp_path / name
+
+    return write
+
+
+embed_once = cache(tasks.embed_examples)
+
+
+@pytest.fixture
+def shared_examples(monkeypatch):
+    """Embed the domains' example words once, and not for each of many small libraries."""
+    monkeypatch.setattr(tasks, "embed_examples", lambda phrases: embed_once(tuple(phrases)))
+
+
+@pytest.fixture
+def library(tmp_path):
+    with Library(tmp_path / "library.db") as library:
+        yield library
+
+
+@pytest.fixture
+def build(library, write):
+    """The brief of one place with these reviews."""
+
+    def build(rows, domain="hotel"):
+        library.build([write(rows)], domain=domain)
+        return library.brief("inn")
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def demo_rows():
+    return [json.loads(line) for line in DEMO_REVIEWS.read_text(encoding="utf-8").splitlines()]
+
+
+@pytest.fixture(scope="session")
+def demo(tmp_path_factory):
+    with Library(tmp_path_factory.mktemp("demo") / "demo.db") as library:
+        library.build([DEMO_REVIEWS])
+        yield library
+
+
+@pytest.fixture
+def run(monkeypatch, capsys, tmp_path):
+    """Run the command line in this process, in an empty folder."""
+
+    def run(*arguments):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["placebrief", *map(str, arguments)])
+        with pytest.raises(SystemExit) as exit:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=exit.value.code, out=out, err=err)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def docs():
+    root = Path(__file__).parent.parent
+    return {path.name: path.read_text(encoding="utf-8") for path in (root / "docs").glob("*.md")}
+
+
+@pytest.fixture
+def reviews_in():
+    """The reviews that a file gives. A skipped row fails the test."""
+
+    def reviews_in(path, **options):
+        items = list(read_reviews(path, InputOptions(**options)))
+        assert [item for item in items if isinstance(item, Skipped)] == []
+        return [item.review for item in items if item.review]
+
+    return reviews_in
+
+
+@pytest.fixture
+def save(tmp_path):
+    """Write a file exactly as given."""
+
+    def save(text, name="inn.csv", encoding="utf-8"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def samples():
+    return Path(__file__).with_name("formats")

@@ -1,0 +1,88 @@
+import random
+from functools import cache
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PIL import Image, ImageDraw
+
+from placebrief.domains import bundled_domain
+from placebrief.looks import DIMENSIONS, SKETCH_SIDE, VIEWS, Look
+from placebrief.models.vision import embed_prompts, shared_vision
+from placebrief.photos.gallery import SeenPhoto, arrange
+from placebrief.photos.scenes import prompts_of
+from placebrief.records import Photo
+
+
+@pytest.fixture(scope="session")
+def photo():
+    """One of the real photos, by name."""
+    return lambda name: Image.open(Path(__file__).parent / "fixtures" / f"{name}.jpg").convert("RGB")
+
+
+@pytest.fixture(scope="session")
+def look_at(tmp_path_factory):
+    """Save an image as a JPEG and run the real model on it."""
+    path = tmp_path_factory.mktemp("looks") / "photo.jpg"
+
+    def look_at(image, quality=90):
+        image.save(path, quality=quality)
+        return shared_vision().look(path)[0]
+
+    return look_at
+
+
+@pytest.fixture(scope="session")
+def vectors_for():
+    return cache(lambda domain: dict(zip(prompts_of(domain), embed_prompts(prompts_of(domain)), strict=True)))
+
+
+@pytest.fixture(scope="session")
+def gallery(vectors_for):
+    """Arrange looks given by file name. A name's folder, if it has one, is its uploader."""
+
+    def gallery(looks, domain="hotel"):
+        seen = [
+            SeenPhoto(Photo("inn", file, file.rpartition("/")[0] or None), look)
+            for file, look in looks.items()
+        ]
+        return arrange(seen, bundled_domain(domain), vectors_for(bundled_domain(domain)))
+
+    return gallery
+
+
+@pytest.fixture
+def invent():
+    """A look that shows what a prompt says, and is about as near others of its place as real ones are."""
+    serials = count()
+
+    def invent(place, prompt="a photo of a bedroom", sharpness=1.1, size=(800, 600)):
+        chance = np.random.default_rng(next(serials))
+        style = np.random.default_rng(list(place.encode())).normal(size=(VIEWS, DIMENSIONS))
+        views = (20 * (style + 0.8 * chance.normal(size=style.shape))).clip(-127, 127).astype(np.int8)
+        sketch = chance.integers(40, 220, (SKETCH_SIDE, SKETCH_SIDE), np.uint8)
+        return Look(embed_prompts([prompt])[0].astype(np.float16), views, sketch, *size, 50_000, sharpness)
+
+    return invent
+
+
+@pytest.fixture(scope="session")
+def draw_hills():
+    """Another view of the same green hills for each seed."""
+
+    def draw_hills(seed):
+        chance = random.Random(seed)
+        image = Image.new("RGB", (480, 360), "skyblue")
+        pen = ImageDraw.Draw(image)
+        for _ in range(4):
+            x, top = chance.randrange(480), chance.randrange(50, 160)
+            pen.polygon([(x - 170, 240), (x, top), (x + 170, 240)], "slategray", "dimgray")
+        pen.rectangle((0, chance.randrange(200, 240), 480, 360), "olivedrab")
+        for _ in range(12):
+            x, y = chance.randrange(480), chance.randrange(250, 350)
+            pen.rectangle((x - 3, y, x + 3, y + 12), "saddlebrown")
+            pen.polygon([(x - 16, y), (x, y - 50), (x + 16, y)], "darkgreen")
+        return image
+
+    return draw_hills

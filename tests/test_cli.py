@@ -1,0 +1,132 @@
+import json
+import os
+import socket
+import subprocess
+import sys
+
+import pytest
+import typer
+
+from placebrief.cli.commands import app
+
+
+def spawn(*arguments, cwd, prelude=(), **environment):
+    command = [sys.executable, *prelude, "-m", "placebrief", *map(str, arguments)]
+    return subprocess.run(
+        command, cwd=cwd, env=os.environ | environment, capture_output=True, encoding="utf-8"
+    )
+
+
+def test_every_command_and_option_has_help_and_is_in_the_docs(docs):
+    for name, command in typer.main.get_command(app).commands.items():
+        assert command.help
+        assert f"placebrief {name}" in docs["commands.md"]
+        for option in (
+            flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")
+        ):
+            assert option in docs["commands.md"]
+
+
+def test_build_then_show_then_export(run, write, tmp_path):
+    reviews = write(["The room was tiny.", "Our room was far too small.", {"text": "Fine", "rating": "x"}])
+    built = run("build", reviews, "--place", "Tern Inn")
+    assert "Reviews: 2 added, 0 updated, 0 unchanged, 1 skipped." in built.out
+    assert "line 3" in built.err
+    assert "Tern Inn · 2 reviews" in run("show", "tern").out
+    brief = json.loads(run("show", "tern", "--json").out)
+    assert [con["reviews"] for con in brief["cons"]] == [2]
+    assert json.loads(run("export").out) == brief
+    assert run("export", "--output", "briefs.jsonl").status == 0
+    assert json.loads((tmp_path / "briefs.jsonl").read_text(encoding="utf-8")) == brief
+    assert run("export", "--output", "placebrief.db").status == 2
+    assert json.loads(run("places", "INN", "--json").out)["id"] == "tern-inn"
+
+
+def test_the_demo_says_that_it_is_invented_and_keeps_out_of_the_users_library(run, tmp_path):
+    result = run("demo")
+    assert all(
+        word in result.out for word in ("Hotel Gull Wharf", "Liked", "Disliked", "Reported", "invented")
+    )
+    assert not (tmp_path / "placebrief.db").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["build", "absent.csv"], "no such file"),
+        (["build", "--photos", "absent"], "no such folder"),
+        (["build", "--domain", "spa"], "no such domain"),
+        (["show", "nowhere"], "No place matches"),
+        (["show", "leith"], "several places"),
+        (["show", "gull", "--since", "spring"], "not a date"),
+        (["show", "gull", "--since", "2026", "--until", "2025"], "ends before it begins"),
+        (["compare", "gull"], "two or more"),
+        (["places", "--by", "magic"], "No place has the aspect"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_status_2(run, demo, arguments, message):
+    result = run(*arguments, "--library", demo.path)
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert message in result.err
+
+
+@pytest.mark.parametrize("arguments", [["show", "gull"], ["build"], ["build", "absent.csv"]])
+def test_a_mistake_creates_no_library(run, tmp_path, arguments):
+    assert run(*arguments).status == 2
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_an_unreachable_hub_gets_one_line(tmp_path, write):
+    with socket.socket() as closed:  # bound but not listening, so that connections to it are refused
+        closed.bind(("127.0.0.1", 0))
+        hub = f"http://127.0.0.1:{closed.getsockname()[1]}"
+        result = spawn(
+            "build", write(["Fine"]), cwd=tmp_path, HF_ENDPOINT=hub, HF_HUB_CACHE=str(tmp_path / "hub")
+        )
+    assert (result.returncode, result.stderr.count("\n")) == (2, 1)
+    assert "Could not download" in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [["--help"], ["show", "雾桥"], ["show", "gull", "--since", "2026"]])
+def test_help_and_show_load_no_model_and_ignore_the_locale(demo, tmp_path, arguments):
+    result = spawn(
+        *arguments,
+        cwd=tmp_path,
+        prelude=("-X", "importtime"),
+        PLACEBRIEF_LIBRARY=str(demo.path),
+        PYTHONIOENCODING="ascii",
+    )
+    assert result.returncode == 0
+    assert arguments[-1] in result.stdout
+    assert not any(module in result.stderr for module in ("onnxruntime", "huggingface_hub", "torch"))
+
+
+def test_a_reviewers_text_stays_text_in_the_terminal(run, write):
+    text = "The [bold red]room[/] \x1b[2Jwas lovely :smile:"
+    run("build", write([{"text": text, "place_name": "[link=x]Inn\x1b]0;x\x07"}]))
+    for arguments in (["show", "inn"], ["places"], ["read", "inn.jsonl"]):
+        result = run(*arguments)
+        assert "\x1b" not in result.out
+        assert ("[bold red]" if "read" in arguments else "[link=x]") in result.out
+
+
+def test_read_gives_one_result_for_every_row(run, write):
+    lines = run("read", write(["  Lovely staff.", "", "😀 Dirty room."]), "--json").out.splitlines()
+    first, empty, last = map(json.loads, lines)
+    assert (first["clauses"][0]["start"], first["clauses"][0]["polarity"]) == (2, "positive")
+    assert empty == {"clauses": []}
+    assert [(term["start"], term["end"]) for term in last["clauses"][-1]["terms"]] == [(8, 12)]
+
+
+def test_compare_sets_places_side_by_side(run, demo):
+    out = run("compare", "gull", "tern house", "--library", demo.path).out
+    assert "Hotel Gull Wharf" in out.splitlines()[0]
+    assert "Tern House" in out.splitlines()[0]
+    (service,) = (line for line in out.splitlines() if line.startswith("service"))
+    assert service.index("+") < service.index("★") < service.index("-")
+
+
+def test_an_export_takes_its_format_from_the_name_of_its_file(run, demo, tmp_path):
+    assert run("export", "--output", "briefs.xlsx", "--library", demo.path).status == 0
+    assert (tmp_path / "briefs.xlsx").read_bytes().startswith(b"PK")
+    assert run("export", "--format", "csv", "--output", "briefs.xlsx", "--library", demo.path).status == 2

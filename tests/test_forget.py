@@ -1,0 +1,141 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+from PIL import Image
+
+from placebrief import InputError, Library, LibraryError, PlaceNotFoundError
+from placebrief.build.report import Forgotten
+from placebrief.store import database
+
+pytestmark = pytest.mark.usefixtures("shared_examples")
+
+SECRET = "The zanzibar quokka pudding was superb."
+ROWS = [
+    {"review_id": "r1", "author": "Ana Ruiz", "date": "2025-01-01", "text": SECRET},
+    {"review_id": "r2", "author": "Bo Lind", "date": "2025-01-02", "text": "Thin walls."},
+]
+
+
+def on_disk(library):
+    """Every byte of the library's files, taken while it is still open."""
+    return b"".join(path.read_bytes() for path in library.path.parent.glob(f"{library.path.name}*"))
+
+
+def column(library, query):
+    with closing(sqlite3.connect(library.path)) as connection:
+        return [value for (value,) in connection.execute(query)]
+
+
+def texts(library):
+    return [review.text for place in library.places() for review in library.reviews(place.id)]
+
+
+@pytest.mark.parametrize(("kind", "name"), [("review", "r1"), ("author", "ana  RUIZ")])
+def test_a_forgotten_review_leaves_no_byte_and_does_not_come_back(library, write, tmp_path, kind, name):
+    library.build(write(ROWS))
+    derived = column(library, "SELECT data FROM briefs") + column(
+        library, "SELECT data FROM readings JOIN reviews USING (content) WHERE id = 'r1'"
+    )
+    traces = [b"quokka", library.reviews("inn")[0].author.encode(), *(data[-60:] for data in derived)]
+    assert all(trace in on_disk(library) for trace in traces)
+
+    assert library.forget(kind, name) == Forgotten(reviews=1, photos=0, places=0)
+    assert not any(trace in on_disk(library) for trace in traces)
+    with Library(tmp_path / "never.db") as never:
+        never.build(write(ROWS[1:]))
+        assert library.brief("inn") == never.brief("inn")
+
+    edited = ROWS[0] | {"text": "Quokka again."}
+    assert library.build(write([*ROWS, edited])).forgotten == 2
+    assert library.build(write(ROWS[:1], "renamed.jsonl"), ids="ignore").forgotten == 1
+    assert (texts(library), len(library.places())) == (["Thin walls."], 1)
+    assert b"uokka" not in on_disk(library)
+
+
+@pytest.mark.parametrize("forget_first", [True, False])
+@pytest.mark.parametrize("other_id", ["x", "r"])
+def test_forgetting_survives_a_merge_and_a_rename(library, write, forget_first, other_id):
+    gone = write(
+        [{"review_id": "g", "text": "Quokka!"}, {"review_id": "r", "text": "Thin walls."}], "a.jsonl"
+    )
+    library.build([gone, write([{"review_id": other_id, "text": "Superb coffee."}], "b.jsonl")])
+    if forget_first:
+        library.forget("review", "g")
+    library.merge("b", "a", name="Inn")
+    if not forget_first:
+        library.forget("review", next(r.id for r in library.reviews("inn") if r.text == "Quokka!"))
+    library.build(gone)
+    library.build(gone, place="Inn")
+    assert sorted(texts(library)) == ["Superb coffee.", "Thin walls."]
+
+
+def test_a_forgotten_place_takes_its_names_and_tallies_with_it(library, write):
+    rows = [{"place_id": "zanzibar-1", "text": f"{SECRET} Table {number}."} for number in range(12)]
+    files = [write(rows), write(["Fine"], "zanzibar-2.jsonl"), write(["Kind staff."], "other.jsonl")]
+    library.build(files)
+    library.merge("zanzibar-1", "zanzibar-2", name="Zanzibar Inn")
+    assert column(library, "SELECT key FROM tallies")
+    with pytest.raises(PlaceNotFoundError, match="exactly"):
+        library.forget("place", "inn")
+    assert library.forget("place", "zanzibar inn") == Forgotten(reviews=13, photos=0, places=1)
+    assert library.build(files).forgotten == 13
+    assert library.build(write(["New words."], "new.jsonl"), place="Zanzibar Inn").forgotten == 1
+    assert texts(library) == ["Kind staff."]
+    assert column(library, "SELECT key FROM tallies") == []
+    assert b"zanzibar" not in on_disk(library).lower()
+
+
+def test_a_shared_name_is_not_one_author(library, write):
+    library.build(
+        write([{"review_id": f"r{n}", "author": "Sam", "author_id": f"u{n}", "text": "Fine"} for n in (1, 2)])
+    )
+    with pytest.raises(InputError, match="Several people"):
+        library.forget("author", "Sam")
+    library.forget("author-of", "r1")
+    assert library.build(write([{"author_id": "u1", "text": "Back again"}], "other.jsonl")).forgotten == 1
+    assert library.brief("inn").reviews_read == 1
+
+
+def test_an_id_of_two_places_needs_its_place_and_one_wrong_name_changes_nothing(run, write):
+    run("build", write([{"place_id": place, "review_id": "1", "text": "Fine"} for place in "ab"]))
+    assert "--place" in run("forget", "review", "1").err
+    assert run("forget", "review", "1", "2", "--place", "a").status == 2
+    assert run("forget", "review", "1", "--place", "a", "--dry-run").out == "Would forget 1 review.\n"
+    assert run("forget", "review", "1", "--place", "a").out == "Forgot 1 review.\n"
+    assert "1 unchanged, 0 skipped.\nLeft out as forgotten: 1." in run("build", "inn.jsonl").out
+
+
+def test_a_mistaken_build_can_be_undone(library, write):
+    library.build(write(ROWS), place="Wrong")
+    library.forget("place", "wrong", allow_return=True)
+    assert library.build(write(ROWS)).reviews.added == 2
+    assert [place.name for place in library.places()] == ["inn"]
+
+
+def test_a_wipe_that_a_reader_holds_up_is_finished_by_the_next_build(library, write, monkeypatch):
+    monkeypatch.setattr(database, "SCRUB_WAIT_SECONDS", 0)
+    library.build(write(ROWS))
+    with closing(sqlite3.connect(library.path)) as reader:
+        reader.execute("BEGIN").execute("SELECT * FROM reviews").fetchone()
+        with pytest.raises(LibraryError, match="not yet wiped"):
+            library.forget("review", "r1")
+    library.build()
+    assert b"quokka" not in on_disk(library)
+
+
+def test_a_forgotten_photo_takes_its_copies_look_and_thumbnail(library, tmp_path):
+    for name, colour in (("inn/quokka.jpg", "red"), ("inn/copy.jpg", "red"), ("inn/Ana Ruiz/b.jpg", "blue")):
+        (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
+        Image.new("RGB", (320, 240), colour).save(tmp_path / "photos" / name)
+    library.build(photos=tmp_path / "photos")
+    traces = [
+        b"quokka",
+        b"Ana Ruiz",
+        *(data[-40:] for data in column(library, "SELECT thumbnail FROM looks")),
+    ]
+    assert library.forget("photo", "quokka.jpg").photos == 2
+    assert library.forget("author", "Ana Ruiz").photos == 1
+    assert library.build(photos=tmp_path / "photos").forgotten == 3
+    assert (library.brief("inn").photos, column(library, "SELECT content FROM looks")) == ([], [])
+    assert not any(trace in on_disk(library) for trace in traces)

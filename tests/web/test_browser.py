@@ -1,0 +1,132 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from placebrief.web.static_site import write_site
+
+expect.set_options(timeout=30_000)
+
+
+@pytest.fixture
+def open_page(browser):
+    """A page that fails the test on a script error, a broken policy or a request that leaves this machine."""
+    contexts, faults = [], []
+
+    def open_page(url, **options):
+        contexts.append(browser.new_context(**options))
+        page = contexts[-1].new_page()
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on(
+            "request", lambda sent: re.match("file:|http://127.0.0.1:", sent.url) or faults.append(sent.url)
+        )
+        page.goto(url)
+        return page
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert faults == []
+
+
+def test_a_misspelt_name_leads_by_keyboard_to_a_place_and_its_photos(server, open_page):
+    page = open_page(server.url)
+    page.get_by_role("combobox").press_sequentially("skery tromso")
+    expect(page.get_by_role("option")).to_contain_text(["Skerry Inn"])
+    page.wait_for_load_state("networkidle")
+    page.keyboard.press("ArrowDown")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("heading", level=1)).to_have_text("Skerry Inn")
+
+    first = page.locator(".gallery a").first
+    first.press("Enter")
+    page.keyboard.press("ArrowRight")
+    expect(page.get_by_role("dialog")).to_contain_text("2 of 12")
+    page.wait_for_function("() => document.querySelector('dialog img').naturalWidth === 400")
+    page.keyboard.press("Escape")
+    expect(page.get_by_role("dialog")).to_be_hidden()
+    expect(first).to_be_focused()
+
+
+def test_without_scripts_a_claim_opens_its_reviews_and_places_are_compared(server, own, open_page):
+    page = open_page(server.url, java_script_enabled=False)
+    page.get_by_role("searchbox").fill("gull")
+    page.keyboard.press("Enter")
+    page.get_by_role("link", name="Hotel Gull Wharf").click()
+    aspect = max(own.brief("gull-wharf").aspects, key=lambda aspect: aspect.positive)
+    page.get_by_role("link", name=f"{aspect.positive} for {aspect.name}").click()
+    expect(page.locator(".reviews > li:has(mark)")).to_have_count(20)
+    page.get_by_role("link", name="Next").click()
+    expect(page.locator(".reviews > li:has(mark)")).to_have_count(min(20, aspect.positive - 20))
+
+    page.get_by_role("link", name="Hotel Gull Wharf").click()
+    page.get_by_role("link", name="Compare").click()
+    page.get_by_label("A place to add").fill("tern house")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("columnheader").filter(has_text="Remove")).to_contain_text(
+        ["Gull Wharf", "Tern House"]
+    )
+    expect(page.get_by_role("row", name="Service").first).to_contain_text("ahead")
+
+
+def test_a_moderator_signs_in_decides_and_undoes(server, own, inn, small_rooms, open_page):
+    page = open_page(server.sign_in_link)
+    assert "token" not in page.url
+    page.get_by_role("listitem").filter(has_text="covered in bites").get_by_role(
+        "button", name="Confirm"
+    ).click()
+    expect(page.get_by_role("status")).to_contain_text("Confirmed")
+    expect(open_page(f"{server.url}/places/Skerry Inn").locator(".alerts")).to_contain_text("bed bugs")
+
+    page.get_by_role("link", name="Stray photos").click()
+    page.get_by_label("The place that it belongs to").fill("tern h")
+    page.get_by_role("option", name="Tern House").click()
+    page.get_by_role("button", name="Move").click()
+    expect(page.get_by_text("No stray photo is waiting.")).to_be_visible()
+    assert len(own.brief("tern-house").photos) == 1
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_alt_text("The stray photo")).to_be_visible()
+
+    page.get_by_role("link", name="Skerry Inn").click()
+    page.get_by_role("link", name="Moderate").click()
+    page.locator("#cons").get_by_label(f"The label of {small_rooms.label}").fill("<i>Cabins</i> 100%")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("status")).to_contain_text("<i>Cabins</i> 100%")
+    page.get_by_label("Scene").first.select_option("lobby")
+    page.get_by_role("button", name="Set scene").first.click()
+    expect(page.get_by_role("status")).to_contain_text("lobby")
+    page.get_by_role("button", name="Sign out").click()
+    expect(page.get_by_role("link", name="Moderators")).to_be_visible()
+
+
+def test_no_page_is_wider_than_a_phone(server, open_page):
+    page = open_page(server.sign_in_link, viewport={"width": 340, "height": 700}, color_scheme="dark")
+    for path in (
+        *("/", "/?by=service", "/places/gull-wharf", "/places/mist-bridge", "/places/Skerry Inn"),
+        "/reviews?place=mist-bridge&section=summary",
+        "/compare?place=gull-wharf&place=tern-house&place=mist-bridge",
+        *("/moderation", "/moderation/strays", "/moderation/place?id=Skerry Inn"),
+    ):
+        page.goto(server.url + path)
+        assert page.evaluate("() => document.documentElement.scrollWidth") <= 340, path
+
+
+def test_the_static_site_is_searched_from_a_disk(town, open_page, tmp_path):
+    write_site(town, tmp_path / "site", top=2)
+    page = open_page((tmp_path / "site/index.html").as_uri())
+    for query, name in (
+        ("gull whraf", "Hotel Gull Wharf"),
+        ("古镇", "雾桥古镇"),
+        ("=1+1", "<img src=x"),
+        ("tromso n9008", "Skerry"),
+    ):
+        page.get_by_role("combobox").fill(query)
+        expect(page.get_by_role("option")).to_contain_text([name])
+    page.get_by_role("option").click()
+    page.locator(".points a").first.click()
+    expect(page.locator("mark").first).to_be_visible()
+    page.get_by_role("combobox").fill("leith")
+    page.keyboard.press("Enter")
+    expect(page.locator(".card")).to_have_count(3)
+    assert page.evaluate("() => getComputedStyle(document.querySelector('.cards')).display") == "grid"
