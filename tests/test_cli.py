@@ -18,13 +18,15 @@ def spawn(*arguments, cwd, prelude=(), **environment):
 
 
 def test_every_command_and_option_has_help_and_is_in_the_docs(docs):
-    for name, command in typer.main.get_command(app).commands.items():
+    commands, manual = typer.main.get_command(app).commands, " ".join(docs.values())
+    trainers = {f"train {name}": command for name, command in commands["train"].commands.items()}
+    for name, command in (commands | trainers).items():
         assert command.help
-        assert f"placebrief {name}" in docs["commands.md"]
+        assert f"placebrief {name}" in manual
         for option in (
             flag for parameter in command.params for flag in parameter.opts if flag.startswith("--")
         ):
-            assert option in docs["commands.md"]
+            assert option in manual
 
 
 def test_build_then_show_then_export(run, write, tmp_path):

@@ -7,19 +7,15 @@ import typer
 from typer import Argument, Option
 
 import placebrief
-from placebrief.cli import changes, publishing
+from placebrief.cli import changes, inspecting, publishing
 from placebrief.cli.options import (
     DEFAULT_LIBRARY,
-    Columns,
-    DomainName,
-    Encoding,
     Json,
     Location,
     Since,
     Top,
     Until,
     Where,
-    parse_columns,
     parse_where,
 )
 from placebrief.cli.terminal import display, json_line, printable, progress, say
@@ -119,60 +115,11 @@ def compare(
 app.command()(publishing.serve)
 app.command()(publishing.export)
 app.command()(publishing.report)
+app.command()(inspecting.read)
+app.command()(inspecting.look)
 
-
-@app.command()
-def read(
-    file: Annotated[
-        Path, Argument(help="A table with a text column, or a .txt file with a text on each line.")
-    ],
-    domain: DomainName = "general",
-    columns: Columns = None,
-    encoding: Encoding = None,
-    as_json: Json = False,
-) -> None:
-    """Show the clauses, terms and alerts in each text of a file. Needs no library."""
-    from itertools import tee
-
-    from placebrief import inspection
-    from placebrief.cli.page import marked_text
-    from placebrief.domains import load_domain
-    from placebrief.ingest.inputs import read_texts
-
-    reading = file, parse_columns(columns), encoding
-    for _ in read_texts(*reading):  # a bad file fails before any output
-        pass
-    texts, copies = tee(read_texts(*reading))
-    for result, text in zip(inspection.read(texts, load_domain(domain)), copies, strict=True):
-        if as_json:
-            print(json_line(result))
-        else:
-            display(marked_text(text, result["clauses"]), wrap=False)
-
-
-@app.command()
-def look(
-    sources: Annotated[list[Path], Argument(metavar="PHOTO_OR_DIR...", help="Photos, or folders of them.")],
-    domain: DomainName = "general",
-    as_json: Json = False,
-) -> None:
-    """Give the kind and scene of each photo. Needs no library."""
-    from placebrief import inspection
-    from placebrief.domains import load_domain
-
-    seen = 0
-    for result in inspection.look(sources, load_domain(domain)):
-        if not isinstance(result, dict):
-            say(f"Skipped {result}")
-            continue
-        seen += 1
-        print(
-            json_line(result)
-            if as_json
-            else f"{result['kind']:<8} {printable(result['scene'] or '-'):<14} {printable(result['file'])}"
-        )
-    if not seen:
-        raise typer.Exit(2)
+train = typer.Typer(help="Teach placebrief your own labels, scenes or words.", no_args_is_help=True)
+app.add_typer(train, name="train")
 
 
 @app.command()

@@ -1,16 +1,20 @@
 """Domains: what there is to say about a kind of place, and what its photos show."""
 
 import tomllib
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from placebrief.errors import InputError
+from placebrief.learn.folder import Kind, open_model
 from placebrief.readings import ALERT_KINDS
 
 BUNDLED = ("hotel", "restaurant", "attraction", "general")
 GENERAL = "general"
+_MODEL_KEYS: dict[str, Kind] = {"scene_model": "scenes", "keyword_model": "keywords"}
+_KEYS = ("name", "categories", "alerts", "aspects", "scenes", "questions", *_MODEL_KEYS)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,12 @@ class Scene:
 
 
 @dataclass(frozen=True)
+class Question:
+    text: str
+    paraphrases: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Domain:
     name: str
     categories: tuple[str, ...]
@@ -38,8 +48,11 @@ class Domain:
     aspects: tuple[Aspect, ...]
     alerts: tuple[str, ...]
     scenes: tuple[Scene, ...]
+    questions: tuple[Question, ...]
     definition: str
     """The TOML that it was read from."""
+    learned: Mapping[Kind, Mapping[str, Any]] = field(default_factory=dict)
+    """What a build needs of each trained model that the file names."""
 
     def examples(self) -> list[str]:
         return [example for aspect in self.aspects for example in aspect.examples]
@@ -62,7 +75,7 @@ def _phrases(value: object, where: str, *, needed: bool = True) -> tuple[str, ..
 
 def parse_domain(definition: str, name: str) -> Domain:
     """Raises ValueError for a definition that is not valid."""
-    top = _table(tomllib.loads(definition), "the file", ("name", "categories", "alerts", "aspects", "scenes"))
+    top = _table(tomllib.loads(definition), "the file", _KEYS)
     scenes = {
         scene: _phrases(
             _table(entry, f"scenes.{scene}", ("prompts",)).get("prompts"), f"scenes.{scene}.prompts"
@@ -72,7 +85,7 @@ def parse_domain(definition: str, name: str) -> Domain:
     aspects = []
     for aspect, entry in _table(top.get("aspects", {}), "aspects").items():
         scene = _table(entry, f"aspects.{aspect}", ("examples", "general", "scene", "one_pro")).get("scene")
-        if scene is not None and scene not in list(scenes):
+        if scene is not None and scene not in list(scenes) and "scene_model" not in top:
             raise ValueError(f"aspects.{aspect} names the scene {scene!r}, which is not under [scenes]")
         examples = _phrases(entry.get("examples"), f"aspects.{aspect}.examples")
         general = _phrases(entry.get("general", []), f"aspects.{aspect}.general", needed=False)
@@ -86,6 +99,10 @@ def parse_domain(definition: str, name: str) -> Domain:
         aspects=tuple(aspects),
         alerts=alerts,
         scenes=tuple(Scene(*scene) for scene in scenes.items()),
+        questions=tuple(
+            Question(text, _phrases(others, f"questions.{text!r}", needed=False))
+            for text, others in _table(top.get("questions", {}), "questions").items()
+        ),
         definition=definition,
     )
 
@@ -95,6 +112,19 @@ def bundled_domain(name: str) -> Domain:
     return parse_domain(Path(__file__).with_name(f"{name}.toml").read_text(encoding="utf-8"), name)
 
 
+def _with_models(domain: Domain, beside: Path) -> Domain:
+    top, learned = tomllib.loads(domain.definition), {}
+    for key, kind in _MODEL_KEYS.items():
+        if key in top:
+            if not isinstance(top[key], str):
+                raise ValueError(f"{key} must be the path of a model's folder")
+            manifest = open_model(beside / Path(top[key]).expanduser(), kind)
+            if manifest.for_builds is None:
+                raise ValueError(f"{key} names a {manifest.method} model, which a build cannot use")
+            learned[kind] = manifest.for_builds
+    return replace(domain, learned=learned)
+
+
 def load_domain(name_or_file: str | Path) -> Domain:
     if isinstance(name_or_file, str) and name_or_file.lower() in BUNDLED:
         return bundled_domain(name_or_file.lower())
@@ -102,6 +132,6 @@ def load_domain(name_or_file: str | Path) -> Domain:
     if not path.is_file():
         raise InputError(f"{path}: no such domain. Give {', '.join(BUNDLED)} or the path of a TOML file.")
     try:
-        return parse_domain(path.read_text(encoding="utf-8-sig"), path.stem)
+        return _with_models(parse_domain(path.read_text(encoding="utf-8-sig"), path.stem), path.parent)
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: not a valid domain: {error}.") from error

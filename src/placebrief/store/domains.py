@@ -1,6 +1,8 @@
 """The domains that a library's briefs were made with, and the vectors of their words and prompts."""
 
+import json
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import sqlalchemy as sql
@@ -21,17 +23,18 @@ def key_of(domain: Domain) -> str:
 def save(connection: sql.Connection, domain: Domain) -> None:
     """Keep a user's domain. If it has changed, its places need new briefs."""
     key = key_of(domain)
-    stored = connection.scalar(sql.select(domains.c.definition).where(domains.c.key == key))
-    if key.startswith(_OWN) and stored != domain.definition:
-        upsert(connection, domains, [{"key": key, "definition": domain.definition}])
+    row = {"key": key, "definition": domain.definition, "learned": json.dumps(domain.learned, sort_keys=True)}
+    stored = connection.execute(sql.select(domains).where(domains.c.key == key)).mappings().first()
+    if key.startswith(_OWN) and row != stored:
+        upsert(connection, domains, [row])
         connection.execute(places.update().where(places.c.domain == key).values(stale=True))
 
 
 def load(connection: sql.Connection, key: str) -> Domain:
     if not key.startswith(_OWN):
         return bundled_domain(key)
-    definition = connection.execute(sql.select(domains.c.definition).where(domains.c.key == key)).scalar_one()
-    return parse_domain(definition, key.removeprefix(_OWN))
+    row = connection.execute(sql.select(domains).where(domains.c.key == key)).one()
+    return replace(parse_domain(row.definition, key.removeprefix(_OWN)), learned=json.loads(row.learned))
 
 
 def adopt_recipe(connection: sql.Connection, recipe: str) -> None:

@@ -104,6 +104,7 @@ domains = Table(
     metadata,
     Column("key", Text, primary_key=True),
     Column("definition", Text, nullable=False),
+    Column("learned", Text, nullable=False),
 )
 
 phrase_vectors = Table(

@@ -61,6 +61,7 @@ def upgrade() -> None:
         "domains",
         sa.Column("key", sa.Text(), nullable=False),
         sa.Column("definition", sa.Text(), nullable=False),
+        sa.Column("learned", sa.Text(), nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(

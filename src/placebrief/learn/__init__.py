@@ -1,0 +1,1 @@
+"""What users train: labels, scenes and keywords."""
