@@ -2,7 +2,8 @@
 
 import argparse
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -39,8 +40,14 @@ def places_rows(data: Path, name: str) -> list[Row]:
     return read_rows(data / "places" / name / "reviews.jsonl.gz")
 
 
-def briefs_of(rows: Iterable[Row]) -> dict[str, Brief]:
-    """Build these reviews into a new library, as a user would."""
-    with TemporaryDirectory() as folder, Library(Path(folder, "library.db")) as library:
+@contextmanager
+def library_with(rows: Iterable[Row], location: Path | None = None) -> Iterator[Library]:
+    """Build these reviews into a library, as a user would. By default it is a new one."""
+    with TemporaryDirectory() as folder, Library(location or Path(folder, "library.db")) as library:
         library.build([write_rows(rows, Path(folder, "reviews.jsonl"))], workers=None)
+        yield library
+
+
+def briefs_of(rows: Iterable[Row]) -> dict[str, Brief]:
+    with library_with(rows) as library:
         return {brief.place.id: brief for brief in library.briefs()}

@@ -22,6 +22,7 @@ from placebrief.store import briefs, photos, places, reviews
 from placebrief.store.database import Database
 
 if TYPE_CHECKING:
+    from placebrief.answers.records import Answers
     from placebrief.exports.changes import Changes
     from placebrief.exports.tables import Row, TableName
     from placebrief.ingest.preview import Preview
@@ -50,6 +51,11 @@ class Library:
     @property
     def path(self) -> Path:
         return self._database.path
+
+    @property
+    def location(self) -> str:
+        """What opens this library from another process."""
+        return str(self._database.path.absolute())
 
     def close(self) -> None:
         self._database.close()
@@ -201,6 +207,13 @@ class Library:
             selection = selection_of(connection, where)
             for place_id in place_ids(connection, selection):
                 yield read_brief(connection, place_id, top, Narrowing(selection=selection))
+
+    def ask(self, place: str, question: str) -> "Answers":
+        """The distinct answers that a place's reviews give, the most widely shared first. None, if they do not say."""
+        from placebrief.asking import ask
+
+        with self._database.transaction() as connection:
+            return ask(connection, places.find(connection, place).id, question)
 
     def reviews(self, place: str) -> list[Review]:
         """A place's reviews as stored: the text that quotes and spans refer to."""

@@ -90,6 +90,24 @@ def show(
 
 
 @app.command()
+def ask(
+    place: Annotated[str, Argument(help="An id or a name, whole or in part.")],
+    question: Annotated[str, Argument(help='In quotes, such as "What should I order?"')],
+    as_json: Json = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Ask a place a question, and get its guests' distinct answers."""
+    from placebrief.cli.page import answers_page
+
+    with placebrief.Library(library) as opened:
+        found = opened.ask(place, question)
+    if as_json:
+        print(json_line(found.to_dict()))
+    else:
+        display(answers_page(found))
+
+
+@app.command()
 def compare(
     names: Annotated[list[str], Argument(metavar="PLACE PLACE...", help="Two or more ids or names.")],
     since: Since = None,

@@ -8,6 +8,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
+from placebrief.answers.records import MEASURES, Answers
 from placebrief.brief import AspectScore, Brief, Point, Quote
 from placebrief.cli.terminal import printable
 from placebrief.photos.records import SHOWN, STRAY
@@ -83,6 +84,20 @@ def _points(points: Sequence[Point], label_width: int, count_width: int) -> Tabl
             remark.append(f"  ({other.reviews:,} disagree)", "not italic dim")
         grid.add_row(Text(printable(point.label)), f"{point.reviews:,}", remark)
     return grid
+
+
+def answers_page(found: Answers) -> RenderableType:
+    name = printable(found.place.name)
+    if not found.answers:
+        return Text(f"The reviews of {name} do not say.")
+    grid = _grid("<", ">", *">" * (found.form in MEASURES), "<")
+    grid.columns[0].max_width = 40
+    for answer in found.answers:
+        months = dict.fromkeys(date[:7] for date in (answer.first, answer.last) if date)
+        dates = [Text(" to ".join(months), "dim")] * (found.form in MEASURES)
+        label = Text(printable(answer.label), _COLOURS.get(answer.stance or "", ""))
+        grid.add_row(label, f"{answer.reviews:,}", *dates, _quoted(answer.quote))
+    return Group(Text.assemble((name, "bold"), f" · {printable(found.question)}"), "", grid)
 
 
 def _tip(tip: Point) -> Text:

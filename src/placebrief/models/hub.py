@@ -52,6 +52,7 @@ READER_BASE = HubModel(
     "Apache-2.0",
 )
 SIGLIP = HubModel("google/siglip-base-patch16-224", "7fd15f0689c79d79e38b1c2e2e2370a7bf2761ed", "Apache-2.0")
+ANSWERER = HubModel("deepset/roberta-base-squad2", "adc3b06f79f797d1c575d5479d6f5efe54a9e3b4", "CC BY 4.0")
 
 
 def map_tensor(path: Path, name: str) -> NDArray[np.float32]:

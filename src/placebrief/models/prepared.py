@@ -2,8 +2,16 @@
 
 import os
 import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
+from placebrief.errors import ModelUnavailableError
+from placebrief.models.hub import HubModel
+
+Opened = TypeVar("Opened")
 CACHE_VARIABLE = "PLACEBRIEF_CACHE"
 
 
@@ -31,3 +39,48 @@ def write_whole(path: Path, content: bytes) -> None:
             raise
     finally:
         partial.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class Prepared:
+    """A hub model as an int8 graph. `make` gives the graph's bytes from the hub's weights."""
+
+    name: str
+    source: HubModel
+    vocabulary: tuple[str, ...]
+    """Fetched with the weights, so that all of the model works offline later."""
+    make: Callable[[Path], bytes]
+
+    @property
+    def path(self) -> Path:
+        return cache_folder() / f"{self.name}.onnx"
+
+    def prepare(self) -> None:
+        """Download and quantise the model, unless this machine has done so before."""
+        if self.path.is_file():
+            return
+        for name in self.vocabulary:
+            self.source.fetch(name)
+        weights = self.source.fetch("model.safetensors")
+        try:
+            content = self.make(weights)
+        except (KeyError, ValueError, MemoryError) as error:
+            raise ModelUnavailableError(
+                f"{weights} is damaged, or is not {self.source.repository}. Delete or replace it and run again."
+            ) from error
+        try:
+            write_whole(self.path, content)
+        except OSError as error:
+            raise ModelUnavailableError(
+                f"Could not save a model in {self.path.parent} ({error.strerror}). "
+                f"Set {CACHE_VARIABLE} to a folder with 100 MB free."
+            ) from error
+
+    def open(self, opener: Callable[[Path], Opened]) -> Opened:
+        self.prepare()
+        with suppress(Exception):  # the runtime's errors share no base class
+            return opener(self.path)
+        # The file is only a cache: if something has damaged it, make it again.
+        self.path.unlink(missing_ok=True)
+        self.prepare()
+        return opener(self.path)

@@ -47,6 +47,10 @@ class Reader:
         sums = [self.outputs(self._tokenise(phrase))[:, heads.TERM_VECTOR].sum(0) for phrase in phrases]
         return unit(np.array(sums).reshape(-1, DIMENSIONS))
 
+    def embed_sentence(self, text: str) -> Rows:
+        """The unit vector that a text would have as one clause."""
+        return unit(self.outputs(self._tokenise(text))[:, heads.CLAUSE_VECTOR].sum(0))
+
     def outputs(self, tokens: Tokens, field: str = "text") -> Rows:
         """A row of `heads` columns for each token."""
         box = heads.BOXES.index(field) if field in heads.BOXES else 0

@@ -38,7 +38,7 @@ def short_clause(corpus: Corpus, clauses: Indices) -> str:
     return capitalised(texts[at].lower() if texts[at].isupper() else texts[at])
 
 
-def _agree(thing: str, adjective: str) -> bool:
+def agree(thing: str, adjective: str) -> bool:
     """Whether a Spanish adjective can belong to a noun, as far as their endings show."""
     noun, ending = (
         thing.split()[0],
@@ -50,7 +50,7 @@ def _agree(thing: str, adjective: str) -> bool:
     )
 
 
-def _pair(thing: str, adjective: str, code: str | None) -> str:
+def pair(thing: str, adjective: str, code: str | None) -> str:
     adjective = {"bueno": "buen", "malo": "mal"}.get(adjective, adjective)
     leads = code == "es" and adjective in ("buen", "mal", "buena", "mala", "buenos", "buenas")
     pairing = "{quality} {thing}" if leads else language(code).pairing
@@ -87,7 +87,7 @@ class Labeller:
                 and saying.quality == name
                 and phrase_key(self._spelling(voter), code) == key
             ]
-            pairs = [(t, a) for t, a in pairs if a not in t.split() and (code != "es" or _agree(t, a))]
+            pairs = [(t, a) for t, a in pairs if a not in t.split() and (code != "es" or agree(t, a))]
             if not pairs:
                 continue
             adjectives = Counter(adjective for _, adjective in pairs)
@@ -96,10 +96,10 @@ class Labeller:
                 adjective = "great"  # a dozen warmer words split the vote
             thing = Counter(t for t, a in pairs if code != "es" or a == adjective).most_common(1)[0][0]
             if name == self._general and votes < 2:  # one guest's "awful" is not what the others said
-                return self._plainly(thing, name, code) or _pair(thing, adjective, code)
+                return self._plainly(thing, name, code) or pair(thing, adjective, code)
             if code == "en" and name == "friendly" and runner_up and runner_up[0][1] >= votes / 3:
                 adjective += f", {runner_up[0][0]}"  # the one quality whose words differ enough to name two
-            return _pair(thing, adjective, code)
+            return pair(thing, adjective, code)
         return None
 
     def _plainly(self, thing: str, name: str | None, code: str | None) -> str | None:
@@ -107,8 +107,8 @@ class Labeller:
         said = quality(name)
         forms = said.adjectives.get(code or "", []) if said else []
         if code == "es":
-            forms = [form for form in forms if _agree(thing, form)]
-        return _pair(thing, forms[0], code) if forms else None
+            forms = [form for form in forms if agree(thing, form)]
+        return pair(thing, forms[0], code) if forms else None
 
     def label(self, group: Group) -> str | None:
         """None for a group that says nothing in particular."""

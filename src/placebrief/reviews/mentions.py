@@ -29,7 +29,7 @@ class Mention:
     sayings: list[Saying]
 
 
-def _said_of(term: tuple[int, int], others: list[tuple[int, int]], said: list[Saying]) -> list[Saying]:
+def said_of(term: tuple[int, int], others: list[tuple[int, int]], said: list[Saying]) -> list[Saying]:
     """The sayings that no other term is nearer to. Terms in a list share theirs: "great food and wine"."""
 
     def distance(span: tuple[int, int], saying: Saying) -> int:
@@ -71,7 +71,7 @@ class Mentions:
                 others = [span for other, span in spans.items() if other != term]
                 is_guest = subjects.spellings[term] in language(corpus.language_of(clause)).guests
                 self.items.append(
-                    Mention(clause, term, [] if is_guest else _said_of(spans[term], others, said))
+                    Mention(clause, term, [] if is_guest else said_of(spans[term], others, said))
                 )
             if not terms:
                 self.items.append(Mention(clause, NO_TERM, said))

@@ -90,6 +90,17 @@ def quality(name: str | None) -> Quality | None:
     return _lexicon().qualities.get(name or "")
 
 
+def qualities() -> dict[str, Quality]:
+    return _lexicon().qualities
+
+
+def words_of(name: str | None) -> Iterator[tuple[str, str, bool]]:
+    """Each word of a quality, its language, and whether it is an adjective."""
+    for code, words in _lexicon().words.items():
+        for word, meanings in words.items():
+            yield from ((word, code, is_adjective) for meaning, is_adjective in meanings if meaning == name)
+
+
 def is_placewide(name: str | None) -> bool:
     said = quality(name)
     return bool(said and said.alone)

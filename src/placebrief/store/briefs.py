@@ -23,6 +23,11 @@ def load(connection: sql.Connection, place_id: str) -> Brief | None:
     return msgspec.json.decode(zlib.decompress(data), type=Brief) if data else None
 
 
+def domain_name(connection: sql.Connection, place_id: str) -> str | None:
+    found: str | None = connection.scalar(sql.select(briefs.c.domain).where(briefs.c.place_id == place_id))
+    return found
+
+
 def _add_to_tallies(connection: sql.Connection, amounts: Mapping[str, int], sign: int) -> None:
     rows = [{"key": key, "places": sign, "total": sign * amount} for key, amount in amounts.items()]
     accumulate(connection, tallies, rows)

@@ -7,6 +7,7 @@ from functools import cached_property
 
 import sqlalchemy as sql
 
+from placebrief.answers.records import Answer
 from placebrief.assembly import materials_of
 from placebrief.brief import POINT_SECTIONS, Brief, Span
 from placebrief.clauses import Clause, clauses_of
@@ -77,9 +78,10 @@ class Claims:
         brief: Brief,
         filtered: Callable[[str], str],
         withheld: Sequence[Span] = (),
+        answers: Sequence[Answer] = (),
     ) -> None:
         self._connection, self._brief, self._filtered = connection, brief, filtered
-        self._withheld = withheld
+        self._withheld, self._answers = withheld, answers
 
     @cached_property
     def _clauses(self) -> list[Clause]:
@@ -114,6 +116,10 @@ class Claims:
             return label, self._of_aspect(label, claim.side)
         if section == "keywords" and any(keyword.phrase == label for keyword in brief.keywords):
             return label, self._of_keyword(label)
+        for answer in self._answers:
+            if label == answer.label:
+                side = answer.stance if answer.stance in ("positive", "negative") else None
+                return label, [(span, side) for span in answer.spans]
         for point in getattr(brief, section) if section in (*POINT_SECTIONS, "alerts") else ():
             if label == getattr(point, "kind", point.label):
                 return point.label, [(span, _SIDES.get(section)) for span in point.spans]

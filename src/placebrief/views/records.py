@@ -5,7 +5,9 @@ from typing import Literal
 
 from placebrief.brief import AspectScore, Brief, BriefPlace, Period, Record
 
-Section = Literal["summary", "alerts", "pros", "cons", "good_to_know", "topics", "aspects", "keywords"]
+Section = Literal[
+    "summary", "alerts", "pros", "cons", "good_to_know", "topics", "aspects", "keywords", "answers"
+]
 Side = Literal["positive", "negative"]
 Match = Literal["exact", "corrected", "near"]
 
@@ -60,6 +62,8 @@ class Claim:
     section: Section
     label: str = ""
     side: Side | None = None
+    question: str = ""
+    """Where the claim is an answer."""
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ from functools import partial
 
 import sqlalchemy as sql
 
+from placebrief.answers.records import Answer, Answers
 from placebrief.assembly import DEFAULT_TOP, EVERY_POINT, read_brief
 from placebrief.brief import Brief
 from placebrief.comparisons import clear_leader
 from placebrief.errors import InputError, NotFoundError, PlaceNotFoundError
-from placebrief.store import places, queue, reviews, search
+from placebrief.store import briefs, domains, places, queue, reviews, search
 from placebrief.store.database import Database
 from placebrief.store.listings import ASPECT, CITY
 from placebrief.views.claims import Claims, claims_in
@@ -68,7 +69,21 @@ class View:
         offset_of(page, size)
         with self._database.transaction() as connection:
             brief = self._brief(connection, place, EVERY_POINT)
-            return next(self._claims(connection, brief).pages(claim, size, [page]))
+            answers = (
+                self._ask(connection, place, claim.question).answers if claim.section == "answers" else []
+            )
+            return next(self._claims(connection, brief, answers).pages(claim, size, [page]))
+
+    def ask(self, place: str, question: str) -> Answers:
+        with self._database.transaction() as connection:
+            return self._ask(connection, place, question)
+
+    def questions(self, place: str) -> list[str]:
+        """The common questions of a place's domain."""
+        with self._database.transaction() as connection:
+            place_id = identified(connection, place)
+            key = places.load(connection, place_id)[1] or briefs.domain_name(connection, place_id)
+            return [question.text for question in domains.load(connection, key).questions] if key else []
 
     def every_review_page(self, brief: Brief) -> Iterator[ReviewPage]:
         """The pages behind all the claims of a brief that this view gave."""
@@ -109,9 +124,13 @@ class View:
         brief = read_brief(connection, place_id, EVERY_POINT)
         return for_visitor(brief, partial(reviews.by_listed_id, connection, place_id), top)
 
-    def _claims(self, connection: sql.Connection, brief: Brief) -> Claims:
+    def _ask(self, connection: sql.Connection, place: str, question: str) -> Answers:
+        from placebrief.asking import ask
+
+        return ask(connection, identified(connection, place), question, is_visitor=not self.is_moderator)
+
+    def _claims(self, connection: sql.Connection, brief: Brief, answers: Sequence[Answer] = ()) -> Claims:
         if self.is_moderator:
-            return Claims(connection, brief, str)
-        return Claims(
-            connection, brief, without_contacts, unconfirmed_spans(read_brief(connection, brief.place.id, 1))
-        )
+            return Claims(connection, brief, str, (), answers)
+        withheld = unconfirmed_spans(read_brief(connection, brief.place.id, 1))
+        return Claims(connection, brief, without_contacts, withheld, answers)

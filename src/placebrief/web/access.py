@@ -8,6 +8,7 @@ from fastapi.security import HTTPBearer
 from placebrief.library import Library
 from placebrief.views.view import View
 from placebrief.web.guard import Keys
+from placebrief.web.questions import Questions
 
 _BEARER = HTTPBearer(auto_error=False, scheme_name="moderator", description="The moderator's token.")
 
@@ -20,6 +21,11 @@ def library_of(request: Request) -> Library:
 def keys_of(request: Request) -> Keys:
     keys: Keys = request.app.state.keys
     return keys
+
+
+def questions_of(request: Request) -> Questions:
+    questions: Questions = request.app.state.questions
+    return questions
 
 
 def is_signed_in(request: Request) -> bool:

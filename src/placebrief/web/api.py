@@ -7,15 +7,17 @@ import msgspec
 from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import Field
 
+from placebrief.answers.records import Answers
 from placebrief.brief import Brief, PointSection
 from placebrief.moderation.records import Decision, DecisionPage, ReportPage, StrayPage, Waiting
 from placebrief.moderation.rulings import AlertAction, PhotoAction, PointAction
 from placebrief.views.records import Claim, Comparison, Overview, Results, ReviewPage, Section, Side
-from placebrief.web.access import api_view, library_of, require_token
-from placebrief.web.parameters import MAX_NUMBER, Page, Place, Search, Size, Top
+from placebrief.web.access import api_view, library_of, questions_of, require_token
+from placebrief.web.parameters import MAX_NUMBER, Page, Place, Question, Search, Size, Top
 
 # With a limit, pydantic also refuses the half characters that JSON can spell and no database takes.
 Text = Annotated[str, Field(max_length=2000)]
+PlaceInPath = Annotated[str, Path(description="A place's id or whole name.")]
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,8 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
         404: "There is no such thing, or none that you may see.",
         409: "The request is well formed, but does not fit the library.",
         422: "A parameter is missing or out of range.",
-        503: "The library is busy, or a build has yet to finish this place.",
+        429: "Too many questions are waiting.",
+        503: "The library is busy, a build has yet to finish this place, or a question took too long.",
     }.items()
 }
 reading = APIRouter(prefix="/api", tags=["reading"], responses=_ERRORS)
@@ -91,29 +94,35 @@ def search(
     return _json(api_view(request).search(q, by=by, page=page, size=size))
 
 
+@reading.get("/places/{id:path}/ask", response_model=Answers)
+async def ask(request: Request, id: PlaceInPath, q: Question) -> Response:
+    """The distinct answers that a place's reviews give. There are none if the reviews do not say."""
+    return _json(await questions_of(request).answers(api_view(request), id, q))
+
+
 # An id may hold slashes, so this takes the whole rest of the path. Routes below a place must come before it.
 @reading.get("/places/{id:path}", response_model=Brief)
-def brief(
-    request: Request, id: Annotated[str, Path(description="A place's id or whole name.")], top: Top = 8
-) -> Response:
+def brief(request: Request, id: PlaceInPath, top: Top = 8) -> Response:
     """A place's brief. With the moderator's token it has every photo and alert."""
     return _json(api_view(request).brief(id, top=top))
 
 
 @reading.get("/reviews", response_model=ReviewPage)
-def reviews(
+async def reviews(
     request: Request,
     place: Place,
     section: Section,
     label: Annotated[
-        str, Query(description="A point's label, an alert's kind, an aspect or a keyword.")
+        str, Query(description="A point's label, an alert's kind, an aspect, a keyword or an answer.")
     ] = "",
+    q: Annotated[str, Query(description="For an answer, its question.")] = "",
     side: Annotated[Side | None, Query(description="For an aspect, only praise or only complaints.")] = None,
     page: Page = 1,
     size: Size = 20,
 ) -> Response:
     """The reviews behind a claim, with the words that bear it out. Offsets count code points."""
-    return _json(api_view(request).reviews(place, Claim(section, label, side), page=page, size=size))
+    claim = Claim(section, label, side, q)
+    return _json(await questions_of(request).reviews(api_view(request), place, claim, page=page, size=size))
 
 
 @reading.get("/comparison", response_model=Comparison)

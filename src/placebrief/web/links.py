@@ -3,7 +3,7 @@
 from urllib.parse import quote, urlencode
 
 from placebrief.exports.files import file_stem
-from placebrief.views.records import Section, Side
+from placebrief.views.records import Claim, Section, Side
 
 
 def with_query(path: str, **parameters: object) -> str:
@@ -28,6 +28,14 @@ class Links:
         self, place_id: str, section: Section, label: str = "", side: Side | None = None, page: int = 1
     ) -> str:
         return with_query("/reviews", place=place_id, section=section, label=label, side=side, page=page)
+
+    def page_of(self, place_id: str, claim: Claim, page: int) -> str:
+        if claim.section == "answers":
+            return self.answer(place_id, claim.question, claim.label, page)
+        return self.claim(place_id, claim.section, claim.label, claim.side, page)
+
+    def answer(self, place_id: str, question: str, label: str, page: int = 1) -> str:
+        return with_query("/reviews", place=place_id, section="answers", q=question, label=label, page=page)
 
     def photo(self, photo_id: str) -> str:
         return f"/photos/{photo_id}.jpg"

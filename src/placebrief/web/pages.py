@@ -3,14 +3,15 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from placebrief.errors import PlaceNotFoundError
 from placebrief.views.records import Claim, Section, Side
 from placebrief.views.view import MAX_COMPARED
-from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view
+from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view, questions_of
 from placebrief.web.links import Links, with_query
-from placebrief.web.parameters import Page, Place, Search, Top
+from placebrief.web.parameters import Page, Place, Question, Search, Top
 from placebrief.web.rendering import render
 
 router = APIRouter(include_in_schema=False)
@@ -52,20 +53,31 @@ def place(request: Request, place_id: str, top: Top = 8) -> Response:
         )
     if brief.place.id not in (place_id, place_id.strip()):
         return RedirectResponse(LINKS.place(brief.place.id))
-    return page(request, "place.html", brief=brief, top=top)
+    return page(request, "place.html", brief=brief, top=top, questions=view.questions(brief.place.id))
 
 
 @router.get("/reviews")
-def reviews(
+async def reviews(
     request: Request,
     place: Place,
     section: Section,
     label: str = "",
     side: Side | None = None,
+    q: str = "",
     number: Annotated[Page, Query(alias="page")] = 1,
 ) -> Response:
-    found = page_view(request).reviews(place, Claim(section, label, side), page=number)
+    found = await questions_of(request).reviews(
+        page_view(request), place, Claim(section, label, side, q), page=number
+    )
     return page(request, "reviews.html", found=found)
+
+
+@router.get("/ask")
+async def ask(request: Request, place: Place, q: Question = "") -> Response:
+    view = page_view(request)
+    found = await questions_of(request).answers(view, place, q)
+    questions = await run_in_threadpool(view.questions, found.place.id)
+    return page(request, "answers.html", found=found, questions=questions)
 
 
 @router.get("/compare")

@@ -1,0 +1,1 @@
+"""A question and one place's readings in, its guests' distinct answers out."""

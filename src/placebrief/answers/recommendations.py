@@ -1,0 +1,200 @@
+"""What to order, see or avoid: named things, counted by the reviews that praise or warn against each."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from placebrief.answers.concordance import Uses
+from placebrief.answers.meanings import listed
+from placebrief.answers.names import MAX_WORDS, Name, gathered, key_of, trimmed
+from placebrief.answers.passages import best_passages, items_of
+from placebrief.answers.records import Stance
+from placebrief.answers.retrieval import Finding, Search
+from placebrief.readings import SCALE, Role, unit
+from placebrief.reviews.aspects import NO_ASPECT, AspectMatcher
+from placebrief.reviews.clusters import spread
+from placebrief.reviews.corpus import Indices, Vectors
+from placebrief.reviews.languages import language
+from placebrief.words import capitalised
+
+PASSAGES = 20
+CANDIDATES = 90
+MIN_SCORE = 0.4
+MIN_TERM_SHARE = 0.35
+"""A single word is a thing if the reader takes it for one this often. "Hot" is not."""
+OF_A_KIND = 0.7
+MIN_ORDERED, MUCH_ORDERED = 0.025, 0.15
+"""How often a thing follows "ordered" or "had the". A topping hardly does, and a dish of any name often."""
+MIN_USES_JUDGED = 25
+"""A name used less may have gone unordered by chance. A place with many reviews can spare its rare names."""
+_ORDERED = re.compile(
+    r"\b(?:(?:order\w*|try|tried|trying|recommend\w*|split|shared|chose|ate) (?:\w+ of )?(?:the |their |an? |some )?"
+    r"|(?:had|have|got|get|getting|(?:go|went|opted|started) (?:with|for)) (?:the|their|an?) )\W?$"
+)
+_NUMBERED = re.compile(r"#\d{1,3}\b")
+_ADVICE = re.compile(
+    "get|try|order|recom|miss|skip|pass|wrong|avoid|away|clear|bother|evit|pid|hay que|[荐必要别]"
+)
+"""A quick test for the two patterns below."""
+_URGED = re.compile(
+    r"(?:^\W*|\b(?:must|to|gotta|should|definitely|just|and|so|but) )(?:get|try|order) (?:the |their |a )?#?$"
+    r"|\brecommend\w* (?:\w+ )?(?:the |their )?#?$|\b(?:don'?t|do not|never) (?:miss|skip|pass)|\bgo wrong with"
+    r"|\brecom(?:iendo|endamos|endable)|\bhay que (?:probar|pedir)|(?<!不)推荐|必[点玩去看]|一定要"
+)
+_WARNED = re.compile(
+    r"\b(?:skip|avoid|stay away from|pass on|steer clear of|(?:n'?t|not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*"
+    r"(?: with)?|evit\w+|no (?:pid|recom)\w+) (?:\w+ ){0,2}#?$|(?:不推荐|别点|不要点|别去)\w{0,3}$"
+)
+_NOT_A_CHOICE = ("staff", "price", "location", "hotel", "place", "wait", "crowds", "booking")
+"""Example words of the aspects in which there is nothing to choose."""
+
+
+def _extracted(search: Search) -> list[str]:
+    """What the model finds in the likeliest passages. The reader takes "the #19" for no term."""
+    corpus = search.corpus
+    sign = -1 if search.query.form == "warning" else 1
+    among = search.relevant() & (sign * corpus.scores > -MIN_SCORE)
+    found = []
+    for clause in best_passages(search, among, PASSAGES):
+        start, end, margin = search.extract(clause)
+        if margin > 0:
+            found += [
+                item for item in items_of(corpus.text(clause)[start:end]) if len(item.split()) <= MAX_WORDS
+            ]
+    return found
+
+
+def _terms_at(search: Search, uses: Uses) -> Indices:
+    """The term that each use overlaps, or -1."""
+    terms = search.corpus.terms
+    ends = (terms.clause << 16) + terms.records["end"]
+    at = np.searchsorted(ends, (uses.clauses << 16) + uses.starts, "right")
+    starts = np.append((terms.clause << 16) + terms.records["start"], np.iinfo(np.intp).max)
+    return np.where(starts[at] < (uses.clauses << 16) + uses.ends, at, -1)
+
+
+def _sides(search: Search, uses: Uses, terms: Indices) -> tuple[Indices, Indices]:
+    """The clauses that praise a thing, and those that warn against it."""
+    corpus, words = search.corpus, search.words
+    sides: dict[bool, list[int]] = {True: [], False: []}
+    term_scores, roles = corpus.terms.records["score"], corpus.clauses["role"]
+    for (clause, start, end), term in zip(uses.rows(), terms.tolist(), strict=True):
+        before, said, after = words.sides(clause, start, end)[0][-36:], [clause], clause + 1
+        score = corpus.scores[clause] if term < 0 else term_scores[term] / SCALE
+        is_followed = after < words.count and words.continues[after] and not words.has_term[after]
+        if (
+            abs(score) < MIN_SCORE
+            and is_followed
+            and len(corpus.terms.of(clause)) <= 1
+            and roles[after] == Role.OPINION
+        ):
+            score, said = corpus.scores[after], [clause, after]  # "I had the soup. It was superb."
+        if score < 0 and roles[said[-1]] == Role.NARRATIVE:
+            score = 0
+        if _ADVICE.search(before):
+            is_urged = _URGED.search(before)
+            if _WARNED.search(before) and not (is_urged and re.search("miss|skip|pass", is_urged[0])):
+                score = -1
+            elif is_urged and corpus.scores[clause] > -MIN_SCORE:
+                score = 1
+        if search.is_about_here[clause] and abs(score) >= MIN_SCORE:
+            sides[bool(score > 0)] += said
+    praising, warning = (np.array(sides[side], np.intp) for side in (True, False))
+    # A guest who says both counts for neither.
+    both = np.intersect1d(corpus.review_of[praising], corpus.review_of[warning])
+    return praising[~np.isin(corpus.review_of[praising], both)], warning[
+        ~np.isin(corpus.review_of[warning], both)
+    ]
+
+
+def _in_scope(
+    search: Search, matcher: AspectMatcher, name: Name, vector: Vectors, is_extracted: bool
+) -> bool:
+    """Whether it is the sort of thing that can be ordered, or seen."""
+    aspect = int(matcher.listed([name.label], matcher.nearest(vector[None]))[0])
+    if wanted := {matcher.with_example(word) for word in search.query.scope} - {NO_ASPECT}:
+        is_wanted = aspect in wanted or (
+            aspect == NO_ASPECT and is_extracted and "food" in search.query.scope
+        )
+        is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
+        if search.corpus.language != "en" or (is_rare and is_wanted):
+            return is_wanted
+        sample = name.uses.where(spread(np.arange(name.size), 200))
+        ordered = np.mean([bool(_ORDERED.search(search.words.sides(*use)[0][-30:])) for use in sample.rows()])
+        is_of_any_aspect = len(wanted) > 1 and name.size > 2 and search.query.form == "recommendation"
+        return bool(ordered >= MIN_ORDERED if is_wanted else is_of_any_aspect and ordered >= MUCH_ORDERED)
+    return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
+
+
+def _of_the_kind(search: Search, name: Name, vector: Vectors) -> bool:
+    """Whether a thing is what the question narrows to: a dessert, or something for children."""
+    for names, uses in zip(search.query.things, search.things(search.query), strict=True):
+        kind = search.words.mask(uses.clauses)
+        kind |= search.words.sentences == np.roll(np.where(kind, search.words.sentences, -1), 1)
+        if not kind.any() or name.key in {key_of(other.text, search.corpus.language) for other in names}:
+            return False
+        together = int(kind[name.uses.clauses].sum())
+        likeness, share = float(vector @ search.models.of_words([names[0].text])[0]), together / name.size
+        is_said = share >= max(0.1, 3 * kind.mean()) and (together >= 2 or name.size <= 2)
+        if not (share >= 0.8 or (is_said and likeness + share >= 0.5) or likeness >= OF_A_KIND):
+            return False
+    return True
+
+
+def _is_capitalised(search: Search, name: Name) -> bool:
+    return (
+        2 * sum(search.corpus.text(clause)[start].isupper() for clause, start, _ in name.uses.rows())
+        > name.size
+    )
+
+
+def _choices(search: Search, matcher: AspectMatcher, place_name: str) -> Iterator[tuple[Name, Indices]]:
+    """The names of what could be recommended, each with the terms at its uses."""
+    corpus, code = search.corpus, search.corpus.language
+    extracted = [trimmed(item, "en") for item in _extracted(search)]
+    numbered = _NUMBERED.findall("\n".join(search.words.texts)) if search.query.scope else []
+    spellings = [*extracted * 2, *numbered, *map(corpus.term, range(len(corpus.terms.clause)))]
+    parts, place = {key_of(word, code) for word in listed("parts")}, key_of(place_name, None)
+    for name in gathered(
+        spellings, search.words, [word.text for names in search.query.things for word in names]
+    ):
+        terms, is_extracted = _terms_at(search, name.uses), not name.spellings.isdisjoint(extracted)
+        vector = unit(corpus.term_vectors[terms[terms >= 0]].sum(0))
+        is_thing = (
+            len(name.key) > 1
+            or name.label[0] == "#"
+            or (terms >= 0).mean() >= MIN_TERM_SHARE
+            or (is_extracted and name.size < 5)
+        )
+        is_part = (
+            name.key in parts
+            or name.key[-1:] in parts
+            or name.label.endswith("ed")
+            or name.label in language(code).whole
+        )
+        # The oysters of an Oyster House are a dish, so only the name's first word gives it away.
+        is_own_name = set(name.key) <= {*place, "s"} and name.key[:1] == place[:1]
+        if (
+            (is_thing and not is_part and not (is_own_name and _is_capitalised(search, name)))
+            and _in_scope(search, matcher, name, vector, is_extracted)
+            and _of_the_kind(search, name, vector)
+        ):
+            yield name, terms
+
+
+def recommendations(search: Search, matcher: AspectMatcher, place_name: str) -> list[Finding]:
+    is_warning, findings = search.query.form == "warning", []
+    for name, terms in islice(_choices(search, matcher, place_name), CANDIDATES):
+        praising, warning = _sides(search, name.uses, terms)
+        praised, warned = search.review_count(praising), search.review_count(warning)
+        if (warned > 0 and 2 * warned >= praised) if is_warning else praised > warned:
+            clauses = warning if is_warning else praising
+            naming = clauses[np.isin(clauses, name.uses.clauses)]
+            telling = naming[np.abs(search.corpus.scores[naming]) >= MIN_SCORE]
+            stance: Stance = "negative" if is_warning else "positive"
+            findings.append(
+                Finding(capitalised(name.label), clauses, telling if len(telling) else naming, stance)
+            )
+    return findings

@@ -1,0 +1,68 @@
+"""Asking a place of the library a question."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache, partial
+
+import numpy as np
+import sqlalchemy as sql
+from threadpoolctl import threadpool_limits
+
+from placebrief.answers.answering import answers
+from placebrief.answers.questions import checked, understood
+from placebrief.answers.records import Answers
+from placebrief.answers.retrieval import Models, Search
+from placebrief.assembly import EVERY_POINT, materials_of, stored_brief
+from placebrief.brief import Span
+from placebrief.models.answerer import shared_answerer
+from placebrief.models.reader import shared_reader
+from placebrief.moderation.applying import moderated
+from placebrief.moderation.points import hidden_words
+from placebrief.records import TEXT_FIELDS, ReadReview
+from placebrief.reviews.aspects import AspectMatcher
+from placebrief.reviews.corpus import Corpus
+from placebrief.reviews.repeats import without_repeats
+from placebrief.spans import Spans
+from placebrief.store import decisions, reviews
+from placebrief.views.contacts import without_contacts
+from placebrief.views.visitor import for_visitor, unconfirmed_spans
+
+
+def _models() -> Models:
+    """Each model loads when it is first used, so a question that needs no answerer never downloads it."""
+    of_word = cache(lambda word: shared_reader().embed([word])[0])
+    return Models(
+        lambda words: np.array([of_word(word) for word in words]),
+        lambda sentence: shared_reader().embed_sentence(sentence),
+        lambda question, passage: shared_answerer().extract(question, passage),
+    )
+
+
+def _blotted(item: ReadReview) -> ReadReview:
+    texts = {field: without_contacts(text) for field in TEXT_FIELDS if (text := getattr(item.review, field))}
+    return replace(item, review=replace(item.review, **texts))  # type: ignore[arg-type]
+
+
+def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor: bool = False) -> Answers:
+    question = checked(question)
+    brief, docket = stored_brief(connection, place_id), decisions.docket(connection, place_id)
+    materials = materials_of(connection, brief, complete=False)
+    (domain,) = materials.domains
+    query = understood(question, domain, brief.place.name)
+    read = [item for item in without_repeats(materials.reviews) if item.readings]
+    found = []
+    if any(len(reading.clauses) for item in read for reading in item.readings.values()):
+        # Blotted before they are searched, so that no part of a phone number can become an answer.
+        corpus = Corpus(list(map(_blotted, read)) if is_visitor else read)
+        tests: list[Callable[[Span], bool]] = [hidden_words(brief, docket).overlap] if docket.rulings else []
+        brief = moderated(brief, docket)
+        if is_visitor:
+            tests += [Spans(reports).overlap] if (reports := unconfirmed_spans(brief)) else []
+            brief = for_visitor(brief, partial(reviews.by_listed_id, connection, place_id), EVERY_POINT)
+        withheld = np.zeros(len(corpus.clauses), bool)
+        for test in tests:
+            withheld |= [test(corpus.span(clause)) for clause in range(len(withheld))]
+        with threadpool_limits(1):
+            search = Search(corpus, query, _models())
+            found = answers(search, AspectMatcher(domain, materials.examples), brief, withheld)
+    return Answers(question, found, query.form, brief.place, brief.language)

@@ -1,0 +1,100 @@
+"""Writing a transformer as an ONNX graph around the hub's weights, so that it runs without torch."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+from onnx import TensorProto, helper, numpy_helper
+
+from placebrief.models.hub import map_tensor
+
+# Seven bits: eight-bit weights saturate on x86 processors without VNNI.
+MAX_WEIGHT = 63
+# GELU goes no lower than minus this, so a row's range is known from its maximum alone.
+GELU_DEPTH = 0.17
+
+_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention"}
+
+Array = NDArray[Any]
+Layer = tuple[Array, Array]
+"""A weight and a bias."""
+
+
+class Graph:
+    """Gathers nodes and constants. Its values are a row for each token, with no batch."""
+
+    def __init__(self, weights: Path, prefix: str, *, heads: int, epsilon: float, int8: bool) -> None:
+        self._weights, self._prefix = weights, prefix
+        self._heads, self._epsilon, self._int8 = heads, epsilon, int8
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: dict[str, Array] = {}
+
+    def tensor(self, name: str) -> Array:
+        return map_tensor(self._weights, f"{self._prefix}.{name}")
+
+    def pair(self, name: str) -> Layer:
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
+
+    def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
+        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        name, domain = f"{operator}{len(self.nodes)}", "com.microsoft" if operator in _FUSED else ""
+        self.nodes.append(helper.make_node(operator, names, [name], name, domain=domain, **attributes))
+        return name
+
+    def _constant(self, value: Array) -> str:
+        name = f"constant{len(self.constants)}"
+        self.constants[name] = value
+        return name
+
+    def linear(self, rows: str, *layers: Layer, after_gelu: bool = False) -> list[str]:
+        """Apply each of several layers to the same rows."""
+        if not self._int8:
+            return [self.add("Gemm", rows, weight, bias, transB=1) for weight, bias in layers]
+        # A few tokens are twenty times the size of the rest, and the runtime picks one scale for all of
+        # them. Bringing each row to the same range first removes four fifths of the error.
+        if after_gelu:
+            peak = self.add("Max", self.add("ReduceMax", rows, axes=[-1]), np.array(GELU_DEPTH, np.float32))
+        else:
+            peak = self.add("ReduceMax", self.add("Abs", rows), axes=[-1])
+        level = self.add("Div", rows, peak)
+        results = []
+        for weight, bias in layers:
+            step = np.abs(weight).max(axis=1) / MAX_WEIGHT
+            product = self.add("DynamicQuantizeMatMul", level, np.rint(weight.T / step).astype(np.int8), step)
+            results.append(self.add("Add", self.add("Mul", product, peak), bias))
+        return results
+
+    def norm(self, rows: str, name: str) -> str:
+        return self.add("LayerNormalization", rows, *self.pair(name), epsilon=self._epsilon)
+
+    def attend(self, query: str, key: str, value: str, output_layer: str) -> str:
+        batch_axis = np.array([0], np.int64)
+        batches = [self.add("Unsqueeze", rows, batch_axis) for rows in (query, key, value)]
+        mixed = self.add(
+            "Squeeze", self.add("MultiHeadAttention", *batches, num_heads=self._heads), batch_axis
+        )
+        return self.linear(mixed, self.pair(output_layer))[0]
+
+    def model(self, inputs: Mapping[str, Array], outputs: Sequence[str]) -> onnx.ModelProto:
+        """Constants that are not among the example `inputs` are stored in the model. An empty axis is any length."""
+        graph = helper.make_graph(
+            self.nodes,
+            self._prefix,
+            [
+                helper.make_tensor_value_info(
+                    name, helper.np_dtype_to_tensor_dtype(value.dtype), [size or None for size in value.shape]
+                )
+                for name, value in inputs.items()
+            ],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            [
+                numpy_helper.from_array(value, name)
+                for name, value in self.constants.items()
+                if name not in inputs
+            ],
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9)

@@ -1,0 +1,37 @@
+"""RoBERTa with its question-answering head, as an ONNX graph."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from placebrief.models.graphs import Graph
+from placebrief.models.hub import map_tensor
+
+WIDTH = 768
+LAYERS = 12
+FIRST_POSITION = 2
+
+
+def span_model(weights: Path, *, int8: bool = True) -> onnx.ModelProto:
+    """From the tokens' `words` and `positions` to each token's logits for starting and ending the answer."""
+    graph = Graph(weights, "roberta", heads=12, epsilon=1e-5, int8=int8)
+    offsets = graph.tensor("embeddings.position_embeddings.weight")[FIRST_POSITION:]
+    offsets = offsets + graph.tensor("embeddings.token_type_embeddings.weight")
+    rows = graph.norm(
+        graph.add("Add", "words", graph.add("Gather", offsets, "positions")), "embeddings.LayerNorm"
+    )
+    for index in range(LAYERS):
+        layer = f"encoder.layer.{index}"
+        projections = (graph.pair(f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
+        query, key, value = graph.linear(rows, *projections)
+        update = graph.attend(query, key, value, f"{layer}.attention.output.dense")
+        rows = graph.norm(graph.add("Add", rows, update), f"{layer}.attention.output.LayerNorm")
+        (wide,) = graph.linear(rows, graph.pair(f"{layer}.intermediate.dense"))
+        (update,) = graph.linear(
+            graph.add("Gelu", wide), graph.pair(f"{layer}.output.dense"), after_gelu=True
+        )
+        rows = graph.norm(graph.add("Add", rows, update), f"{layer}.output.LayerNorm")
+    head = (map_tensor(weights, f"qa_outputs.{part}") for part in ("weight", "bias"))
+    inputs = {"words": np.empty((0, WIDTH), np.float32), "positions": np.empty(0, np.int64)}
+    return graph.model(inputs, [graph.add("Gemm", rows, *head, transB=1)])
