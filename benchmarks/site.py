@@ -31,7 +31,8 @@ from placebrief import Library
 from placebrief.brief import BriefPlace
 from placebrief.records import Place
 from placebrief.store import briefs, listings, places, tables
-from placebrief.store.database import Database, chunks
+from placebrief.store.database import Database
+from placebrief.store.statements import chunks
 from placebrief.views.visitor import card_of
 from training.files import Row
 

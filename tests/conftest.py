@@ -1,10 +1,14 @@
 import json
+import os
 import sys
+import uuid
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import sqlalchemy as sql
 from hypothesis import settings
 
 from placebrief import Library
@@ -14,6 +18,8 @@ from placebrief.cli.commands import DEMO_REVIEWS
 from placebrief.ingest.inputs import read_reviews
 from placebrief.ingest.options import InputOptions
 from placebrief.ingest.rows import Skipped
+from placebrief.store.database import Database
+from placebrief.store.tables import metadata
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -40,10 +46,73 @@ def shared_examples(monkeypatch):
     monkeypatch.setattr(tasks, "embed_examples", lambda phrases: embed_once(tuple(phrases)))
 
 
+def pytest_generate_tests(metafunc):
+    marks = {mark.name for mark in metafunc.definition.iter_markers()}
+    if "both_stores" in marks and "sqlite_only" not in marks and "store" in metafunc.fixturenames:
+        metafunc.parametrize("store", ["sqlite", "postgres"])
+
+
 @pytest.fixture
-def library(tmp_path):
-    with Library(tmp_path / "library.db") as library:
+def store():
+    return "sqlite"
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not (url := os.environ.get("PLACEBRIEF_TEST_POSTGRES")):
+        pytest.skip("PLACEBRIEF_TEST_POSTGRES names no server")
+    engine = sql.create_engine(
+        sql.make_url(url).set(drivername="postgresql+psycopg"), isolation_level="AUTOCOMMIT"
+    )
+    with engine.connect() as connection:
+        yield SimpleNamespace(url=url, run=connection.exec_driver_sql)
+    engine.dispose()
+
+
+@pytest.fixture
+def new_location(store, request, tmp_path):
+    """Where a new library can be made: a file, or a schema of its own on the server."""
+
+    def new_location(name="library"):
+        if store == "sqlite":
+            return str(tmp_path / f"{name}.db")
+        server, schema = request.getfixturevalue("postgres"), f"test_{uuid.uuid4().hex}"
+        server.run(f"CREATE SCHEMA {schema}")
+        request.addfinalizer(lambda: server.run(f"DROP SCHEMA {schema} CASCADE"))
+        return f"{server.url}?options=-csearch_path%3D{schema}&application_name={schema}"
+
+    return new_location
+
+
+@pytest.fixture
+def library(new_location):
+    with Library(new_location()) as library:
         yield library
+
+
+@pytest.fixture(scope="session")
+def select():
+    def select(library, query):
+        with closing(Database(library.location)) as database, database.transaction() as connection:
+            return connection.execute(sql.text(query)).all()
+
+    return select
+
+
+@pytest.fixture(scope="session")
+def copy_of():
+    def copy_of(library, location):
+        with closing(Database(library.location)) as source, closing(Database(location)) as target:
+            with target.building(), source.transaction() as old, target.writing() as new:
+                for table in metadata.tables.values():
+                    if rows := old.execute(table.select()).mappings().all():
+                        new.execute(table.insert(), rows)
+                    if rows and table.autoincrement_column is not None and target.path is None:
+                        sequence = f"pg_get_serial_sequence('{table.name}', 'number')"
+                        new.exec_driver_sql(f"SELECT setval({sequence}, max(number)) FROM {table.name}")
+        return Library(location)
+
+    return copy_of
 
 
 @pytest.fixture

@@ -8,9 +8,12 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from placebrief import InputError, Library, LibraryError, ModelUnavailableError
-from placebrief.build import pipeline, tasks
+from placebrief.build import refresh, tasks
+from placebrief.models.reader import reader_version
 from placebrief.store.database import Database
 from placebrief.store.tables import VERSION_TABLE, metadata
+
+pytestmark = [pytest.mark.both_stores, pytest.mark.usefixtures("shared_examples")]
 
 LONG = "We stayed for a week in the spring and found the garden delightful and the breakfast generous every single day."
 SUBJECTS = ["The pool was cold.", "Lovely breakfast!", "Our taxi never came.", "Very noisy street."]
@@ -26,7 +29,7 @@ def forbid_models(monkeypatch, *names):
 
 
 def test_order_workers_and_splitting_do_not_change_the_briefs(demo, demo_rows, library, write, monkeypatch):
-    monkeypatch.setattr(pipeline, "TEXTS_PER_WORKER", 10)
+    monkeypatch.setattr(refresh, "TEXTS_PER_WORKER", 10)
     rows = random.Random(1).sample(demo_rows, len(demo_rows))
     library.build([write(rows[:100])], workers=2)
     library.build([write(rows[80:])])
@@ -75,11 +78,11 @@ def test_a_changed_domain_file_rereads_nothing(library, write, tmp_path, monkeyp
 def test_a_new_reader_reads_everything_again(library, write, monkeypatch):
     library.build([write(SUBJECTS)])
     monkeypatch.setattr("placebrief.models.reader.DECODING", -1)
-    pipeline.reader_version.cache_clear()
+    reader_version.cache_clear()
     try:
         assert library.build().texts_read == 4
     finally:
-        pipeline.reader_version.cache_clear()
+        reader_version.cache_clear()
 
 
 @pytest.mark.parametrize(
@@ -162,8 +165,9 @@ def test_an_older_export_does_not_undo_a_new_name(library, write):
     assert library.brief("p").place.name == "New Inn"
 
 
-def test_the_migrations_give_the_current_schema(demo):
-    with closing(Database(demo.path)) as database, database.transaction() as connection:
+def test_the_migrations_give_the_current_schema(library, write):
+    library.build(write(SUBJECTS))
+    with closing(Database(library.location)) as database, database.transaction() as connection:
         context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
         assert compare_metadata(context, metadata) == []
         assert connection.scalar(sql.text("SELECT avg(length(data)) FROM readings")) < 2000

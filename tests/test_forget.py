@@ -6,9 +6,9 @@ from PIL import Image
 
 from placebrief import InputError, Library, LibraryError, PlaceNotFoundError
 from placebrief.build.report import Forgotten
-from placebrief.store import database
+from placebrief.store import sqlite
 
-pytestmark = pytest.mark.usefixtures("shared_examples")
+pytestmark = [pytest.mark.both_stores, pytest.mark.usefixtures("shared_examples")]
 
 SECRET = "The zanzibar quokka pudding was superb."
 ROWS = [
@@ -114,7 +114,7 @@ def test_a_mistaken_build_can_be_undone(library, write):
 
 
 def test_a_wipe_that_a_reader_holds_up_is_finished_by_the_next_build(library, write, monkeypatch):
-    monkeypatch.setattr(database, "SCRUB_WAIT_SECONDS", 0)
+    monkeypatch.setattr(sqlite, "SCRUB_WAIT_SECONDS", 0)
     library.build(write(ROWS))
     with closing(sqlite3.connect(library.path)) as reader:
         reader.execute("BEGIN").execute("SELECT * FROM reviews").fetchone()

@@ -7,13 +7,13 @@ import sqlalchemy as sql
 
 from placebrief.brief import Brief
 from placebrief.comparisons import compared, contributions, needed_tallies
-from placebrief.errors import InputError, LibraryError
+from placebrief.errors import InputError, LibraryError, PlaceNotFoundError
 from placebrief.moderation import points
 from placebrief.moderation.applying import moderated
 from placebrief.periods import within
 from placebrief.records import Review
 from placebrief.segments import Selection, Where
-from placebrief.store import briefs, decisions, reviews
+from placebrief.store import briefs, decisions, places, reviews
 
 if TYPE_CHECKING:
     from placebrief.digest import Materials
@@ -56,17 +56,23 @@ def selection_of(connection: sql.Connection, where: Where | None) -> Selection |
     return selection
 
 
-def place_ids(connection: sql.Connection, selection: Selection | None) -> list[str]:
+def place_ids(
+    connection: sql.Connection, selection: Selection | None, changed_since: str | None = None
+) -> list[str]:
     """The places that have a brief and, if some guests are selected, a review by one."""
     return [
         place_id
-        for place_id in briefs.place_ids(connection)
-        if not selection or any(map(selection.keeps, reviews.of_place(connection, place_id)))
+        for place_id in briefs.place_ids(connection, changed_since)
+        if not selection or any(map(selection.keeps, reviews.live(connection, place_id)))
     ]
 
 
 def stored_brief(connection: sql.Connection, place_id: str) -> Brief:
     if (brief := briefs.load(connection, place_id)) is None:
+        if not places.is_stale(connection, place_id):
+            raise PlaceNotFoundError(
+                f"{place_id} has no brief, since all its reviews and photos are taken down."
+            )
         raise LibraryError(f"The build of {place_id} has not finished. Run `placebrief build` to finish it.")
     return brief
 
@@ -76,6 +82,7 @@ def materials_of(
 ) -> "Materials":
     """What a brief's words were made from. Unless `complete`, reviews that a build has yet to read may be there."""
     from placebrief.build.materials import load_materials
+    from placebrief.models.reader import reader_version
 
     materials = load_materials(connection, brief.place.id)
     is_undated = materials.reviews and not any(item.review.date for item in materials.reviews)
@@ -85,7 +92,7 @@ def materials_of(
         )
     kept = [item for item in materials.reviews if narrowing.keeps(item.review)]
     domains = [domain for domain in materials.domains if domain.name == brief.place.domain]
-    is_unread = complete and any(item.review.parts() and not item.readings for item in kept)
+    is_unread = complete and reviews.unread(connection, brief.place.id, reader_version())
     if not domains or materials.missing_examples() or is_unread:
         raise LibraryError(f"{brief.place.name} is not up to date. Run `placebrief build` first.")
     return replace(materials, reviews=kept, photos=[], domains=domains)

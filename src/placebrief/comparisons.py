@@ -31,7 +31,7 @@ def _aspect_key(brief: Brief, aspect: AspectScore, city: str | None) -> str:
 
 
 def _phrase_key(brief: Brief, phrase: str) -> str:
-    return f"phrase|{brief.language}|{phrase_key(phrase, brief.language)}"
+    return f"phrase|{brief.language}|{phrase_key(phrase, brief.language)[:200]}"
 
 
 def _language_key(brief: Brief) -> str:

@@ -23,3 +23,11 @@ class LibraryError(PlacebriefError):
 
 class ModelUnavailableError(PlacebriefError):
     """A model is neither on this machine nor within reach."""
+
+
+class ConnectionLostError(LibraryError):
+    """The database's server has gone away, perhaps only for a moment."""
+
+
+class ClusterError(PlacebriefError):
+    """A Ray cluster cannot be reached, or cannot do the work."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -14,7 +15,7 @@ from placebrief.build.report import BuildReport, Forgotten, Progress
 from placebrief.domains import load_domain
 from placebrief.errors import InputError
 from placebrief.ingest.dates import Order
-from placebrief.periods import bound
+from placebrief.periods import bound, moment
 from placebrief.photos.records import STRAY
 from placebrief.records import Place, Review
 from placebrief.segments import Where
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
     from placebrief.exports.tables import Row, TableName
     from placebrief.ingest.preview import Preview
     from placebrief.moderation.desk import Desk
+    from placebrief.status import Status
     from placebrief.views.view import View
 
 PathLike = str | Path
@@ -37,7 +39,7 @@ def _paths(inputs: Iterable[PathLike] | PathLike) -> list[Path]:
 
 
 class Library:
-    """A library file. The first `build` creates it."""
+    """A library: a file, or a PostgreSQL database by its URL. The first `build` creates it."""
 
     def __init__(self, location: PathLike = "placebrief.db") -> None:
         self._database = Database(location)
@@ -49,13 +51,19 @@ class Library:
         self.close()
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Path | None:
+        """None for a library on a server."""
         return self._database.path
 
     @property
     def location(self) -> str:
-        """What opens this library from another process."""
-        return str(self._database.path.absolute())
+        """What opens this library from another process. A URL has its password."""
+        return self._database.location
+
+    @property
+    def name(self) -> str:
+        """Its path or URL, without any password."""
+        return self._database.name
 
     def close(self) -> None:
         self._database.close()
@@ -68,6 +76,8 @@ class Library:
         place: str | None = None,
         domain: PathLike | None = None,
         workers: int | None = 1,
+        ray: str | None = None,
+        retry_failed: bool = False,
         columns: Mapping[str, str] | None = None,
         dates: Order | None = None,
         scale: float | None = None,
@@ -80,14 +90,15 @@ class Library:
 
         An input is a file, a folder, a zip or a pattern. `columns` names the column of any field, such as
         `{"text": "remarks"}`. `workers=None` uses as many processes as the machine affords. More than one
-        needs the calling script's `if __name__ == "__main__":` guard.
+        needs the calling script's `if __name__ == "__main__":` guard. `ray` is the address of a cluster
+        to run on instead, or "local".
         """
+        from placebrief.build.cluster import Cluster
         from placebrief.build.pipeline import Build
-        from placebrief.build.workers import affordable_workers
         from placebrief.ingest.options import InputOptions
 
         paths = _paths(inputs)
-        if not paths and photos is None and not self.path.exists():
+        if not paths and photos is None and not self._database.exists():
             raise InputError("There is nothing to build. Give a file of reviews, or --photos FOLDER.")
         return Build(
             self._database,
@@ -95,8 +106,9 @@ class Library:
             None if photos is None else Path(photos),
             InputOptions(place, columns or {}, dates, scale, encoding, source, ids),
             None if domain is None else load_domain(domain),
-            workers or affordable_workers(),
+            (workers or None) if ray is None else Cluster(ray),
             progress or (lambda *_: None),
+            retry_failed,
         ).run()
 
     @staticmethod
@@ -164,6 +176,12 @@ class Library:
                 yield connection
             Build(self._database).run()
 
+    def status(self) -> "Status":
+        """What the library holds, what is stale and what has failed."""
+        from placebrief.status import status_of
+
+        return status_of(self._database)
+
     def places(
         self, query: str | None = None, *, by: str | None = None, limit: int | None = None
     ) -> list[PlaceEntry]:
@@ -201,11 +219,14 @@ class Library:
             )
             return read_brief(connection, place_id, top, narrowing)
 
-    def briefs(self, *, top: int = DEFAULT_TOP, where: Where | None = None) -> Iterator[Brief]:
+    def briefs(
+        self, *, top: int = DEFAULT_TOP, where: Where | None = None, changed_since: str | date | None = None
+    ) -> Iterator[Brief]:
         """Every brief, in order of place id. With `where`, only those of places that have such reviews."""
+        since = None if changed_since is None else moment(changed_since)
         with self._database.transaction() as connection:
             selection = selection_of(connection, where)
-            for place_id in place_ids(connection, selection):
+            for place_id in place_ids(connection, selection, since):
                 yield read_brief(connection, place_id, top, Narrowing(selection=selection))
 
     def ask(self, place: str, question: str) -> "Answers":
@@ -265,10 +286,16 @@ class Library:
             return changes_of(connection, places.find(connection, place).id, period)
 
     def table(
-        self, name: "TableName", *, top: int = DEFAULT_TOP, where: Where | None = None
+        self,
+        name: "TableName",
+        *,
+        top: int = DEFAULT_TOP,
+        where: Where | None = None,
+        changed_since: str | date | None = None,
     ) -> Iterator["Row"]:
         """The header and then the rows of `places`, `points` or `clauses`."""
         from placebrief.exports.tables import rows_of
 
+        since = None if changed_since is None else moment(changed_since)
         with self._database.transaction() as connection:
-            yield from rows_of(connection, name, top, selection_of(connection, where))
+            yield from rows_of(connection, name, top, selection_of(connection, where), since)

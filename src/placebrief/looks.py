@@ -45,3 +45,7 @@ class Look:
     def from_bytes(cls, data: bytes) -> Self:
         vector, views, sketch, width, height, file_size, sharpness = np.frombuffer(data, _LAYOUT)[0]
         return cls(vector, views, sketch, int(width), int(height), int(file_size), float(sharpness))
+
+
+Sight = tuple[Look, bytes] | str
+"""A photo's look and thumbnail, or why it has none."""

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
+from datetime import UTC, datetime
 from datetime import date as Date
 
 from placebrief.brief import Period
@@ -20,6 +21,18 @@ def bound(date: str | None, option: str) -> str | None:
         if day := to_date(date):
             return day
     raise InputError(f"{option} {date!r} is not a date. Write it as 2025, 2025-06 or 2025-06-30.")
+
+
+def moment(time: str | Date) -> str:
+    """A time in UTC, in a form that sorts. One without a zone is this machine's local time."""
+    try:
+        text = time if isinstance(time, str) else time.isoformat()
+        whole = f"{text}-01-01"[:10] if re.fullmatch(r"\d{4}(-\d\d)?", text) else text
+        return datetime.fromisoformat(whole).astimezone(UTC).isoformat(timespec="microseconds")
+    except (ValueError, OverflowError, OSError) as error:
+        raise InputError(
+            f"{time!r} is not a time. Write it as 2025-06-30 or 2025-06-30T14:00:00Z."
+        ) from error
 
 
 def within(date: str | None, since: str | None, until: str | None) -> bool:

@@ -1,9 +1,12 @@
 """What the reader finds in a text, as compact arrays. Their layout is part of the library's format."""
 
+import zlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from typing import Self
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
@@ -72,6 +75,16 @@ class Reading:
             parts.append(np.frombuffer(data, layout, count, offset))
             offset += parts[-1].nbytes
         return cls(*parts)
+
+
+def packed(parts: Sequence[Reading]) -> bytes:
+    """The readings of a review's parts, as a library stores them."""
+    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)  # vectors have no repeats to look for
+    return packer.compress(msgspec.msgpack.encode([part.to_bytes() for part in parts])) + packer.flush()
+
+
+def unpacked(data: bytes) -> list[Reading]:
+    return [Reading.from_bytes(part) for part in msgspec.msgpack.decode(zlib.decompress(data))]
 
 
 def unit(vectors: NDArray[np.floating] | NDArray[np.integer]) -> NDArray[np.float32]:

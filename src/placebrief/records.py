@@ -66,6 +66,9 @@ class Review:
     copy: int = 0
     """0 where the id was given. Otherwise 1, or more for further reviews that are just like the first."""
 
+    deleted: bool = False
+    """Taken down: the library keeps it, and nothing shows or counts it."""
+
     def parts(self) -> dict[str, str]:
         return parts_of(self.title, self.text, self.liked, self.disliked)
 

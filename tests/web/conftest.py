@@ -1,6 +1,5 @@
 import json
 import shutil
-import sqlite3
 import threading
 from contextlib import closing
 
@@ -9,7 +8,6 @@ import pytest
 from fastapi.testclient import TestClient
 from PIL import Image
 
-from placebrief import Library
 from placebrief.build import tasks
 from placebrief.looks import DIMENSIONS, SKETCH_SIDE, VIEWS, Look
 from placebrief.models.images import open_picture
@@ -65,14 +63,8 @@ def add_photos():
     return add_photos
 
 
-def copy_of(library, path):
-    with closing(sqlite3.connect(library.path)) as source, closing(sqlite3.connect(path)) as target:
-        source.backup(target)
-    return Library(path)
-
-
 @pytest.fixture(scope="session")
-def town(demo, add_photos, tmp_path_factory):
+def town(demo, add_photos, copy_of, tmp_path_factory):
     """The demo, an inn with alerts and a stray photo, and a place with a hostile name. Tests only read it."""
     folder = tmp_path_factory.mktemp("town")
     (folder / "inn.jsonl").write_text("".join(json.dumps(row) + "\n" for row in [*ROWS, HOSTILE]))
@@ -84,9 +76,9 @@ def town(demo, add_photos, tmp_path_factory):
 
 
 @pytest.fixture
-def own(town, tmp_path):
+def own(town, copy_of, new_location):
     """A copy of the town, to change."""
-    with copy_of(town, tmp_path / "placebrief.db") as library:
+    with copy_of(town, new_location("placebrief")) as library:
         yield library
 
 

@@ -1,6 +1,3 @@
-import sqlite3
-from contextlib import closing
-
 import pytest
 
 from placebrief import InputError, Library
@@ -106,11 +103,10 @@ def test_an_aspect_ranks_as_on_the_command_line(town, monkeypatch, query, few):
         town.view().search(query, by="magic")
 
 
-def test_the_index_follows_a_rename_and_is_left_empty_by_forgetting(own):
+def test_the_index_follows_a_rename_and_is_left_empty_by_forgetting(own, select):
     own.rename("tern house", "Puffin Lodge")
     assert names(own.view().search("puffin")) == ["Puffin Lodge"]
     assert own.view().search("tern house").match == "near"
     own.forget("place", *(place.id for place in own.places()))
-    with closing(sqlite3.connect(own.path)) as connection:
-        for table in ("listings", "listing_grams", "listing_counts", "gallery", "open_reports"):
-            assert connection.execute(f"SELECT * FROM {table}").fetchall() == []
+    for table in ("listings", "listing_grams", "listing_counts", "gallery", "open_reports"):
+        assert select(own, f"SELECT * FROM {table}") == []

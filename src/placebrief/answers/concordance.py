@@ -150,12 +150,14 @@ class Concordance:
 
     def following(self, marked: Mask) -> Mask:
         """The clauses that come straight after these, and name nothing new: "It was delicious."."""
-        return np.concatenate([[False], marked[:-1]]) & self.continues & ~self.has_term
+        after: Mask = np.append(False, marked[:-1])
+        return after & self.continues & ~self.has_term
 
     def around(self, marked: Mask) -> Mask:
         """These clauses, and their neighbours in the same sentence."""
         same = self.sentences[1:] == self.sentences[:-1]
-        return marked | np.append(False, marked[:-1] & same) | np.append(marked[1:] & same, False)
+        beside: Mask = np.append(False, marked[:-1] & same) | np.append(marked[1:] & same, False)
+        return marked | beside
 
     def sides(self, clause: int, start: int, end: int) -> tuple[str, str]:
         """What a clause says before and after some of its words, in lower case."""

@@ -9,9 +9,8 @@ from placebrief.build.report import Forgotten
 from placebrief.errors import InputError, PlaceNotFoundError
 from placebrief.ingest.values import to_person
 from placebrief.records import Place, Review
-from placebrief.store import aliases, briefs, decisions, photos, places, reviews, tombstones
+from placebrief.store import aliases, briefs, decisions, photos, places, reviews, settings, tombstones
 from placebrief.store.aliases import former_name
-from placebrief.store.database import ask_for_scrub
 from placebrief.store.tombstones import Key, id_key, person_key, photo_key, place_key, words_key
 
 _EXAMPLES = 5
@@ -152,4 +151,4 @@ class Removal:
             aliases.drop(connection, [alias.origin for alias in aliases.leading_to(connection, place.id)])
             decisions.drop_moves_to(connection, place.id)
             places.remove(connection, place.id)
-        ask_for_scrub(connection)
+        settings.put(connection, settings.SCRUB_DUE)

@@ -16,7 +16,7 @@ from placebrief.ingest.values import to_name
 from placebrief.records import Place
 from placebrief.store import aliases, places, reviews
 from placebrief.store.aliases import Alias, former_name
-from placebrief.store.database import CHUNK, chunks
+from placebrief.store.statements import CHUNK, chunks
 from placebrief.store.tombstones import Tombstones, place_key
 from placebrief.words import folded
 

@@ -11,9 +11,11 @@ from placebrief.build.staging import Staging, Version
 from placebrief.build.versions import Rewrites, is_older
 from placebrief.ingest.identity import given_place
 from placebrief.ingest.photos import PhotoFile
+from placebrief.ingest.reviews import Takedown
+from placebrief.ingest.rows import Skipped
 from placebrief.records import Review
 from placebrief.store import photos, places, reviews
-from placebrief.store.database import chunks
+from placebrief.store.statements import chunks
 from placebrief.store.tombstones import Tombstones, id_key, person_key, photo_key, words_key
 
 _REPLACED_HELD = 50_000
@@ -36,6 +38,32 @@ class Merge:
         as_given = id_key(review.source, review.id.removeprefix(f"{prefix}:"))
         return any(bar(key, review.place_id) for key in keys) or bool(prefix and bar(as_given, prefix))
 
+    def _count_takedown(self, deleted: bool) -> None:
+        self._report.taken_down += deleted
+        self._report.restored += not deleted
+
+    def _take_down(self, home: str, by_file_name: bool, takedown: Takedown) -> list[str]:
+        """Or restore. Gives the place that has changed, if any."""
+        review_id, source, deleted = takedown
+        found = reviews.with_id(self._connection, review_id, home)
+        if not found and by_file_name:  # a bare list of ids
+            found = reviews.with_id(self._connection, review_id, None)
+        found = [review for review in found if review.source == source] or ([] if source else found)
+        if len(found) != 1:
+            reason = (
+                "several have that id; give its place_id and source"
+                if found
+                else "the library does not have it"
+            )
+            self._report.skip(
+                self._report.reviews, Skipped(f"the deleted flag of review {review_id}", None, reason)
+            )
+        if len(found) != 1 or found[0].deleted == deleted:
+            return []
+        reviews.save(self._connection, [replace(found[0], deleted=deleted)])
+        self._count_takedown(deleted)
+        return [found[0].place_id]
+
     def add_reviews(self, staged: Staging, place: str | None, *, trust_ids: bool) -> None:
         connection, counts = self._connection, self._report.reviews
         self.homes.settle(staged, place)
@@ -56,11 +84,14 @@ class Merge:
                 if version.latest or (old and (review == old or is_older(review, old))):
                     counts.unchanged += 1
                     continue
-                if old:
+                if review.deleted != bool(old and old.deleted):
+                    self._count_takedown(review.deleted)
+                elif old:
                     counts.updated += 1
-                    replaced.add(old.content() or b"")
                 else:
                     counts.added += 1
+                if old:
+                    replaced.add(old.content() or b"")
                 changed.append(review)
             reviews.save(connection, changed)
             stale.update(review.place_id for review in changed)
@@ -70,6 +101,9 @@ class Merge:
         rewrites.check()
         twins = min(reviews.drop_twins(connection, stale), counts.added)
         counts.added, counts.unchanged = counts.added - twins, counts.unchanged + twins
+        for home, by_file_name, takedown in staged.takedowns():
+            stale.update(self._take_down(home, by_file_name, takedown))
+            bereft.add(home)
         places.mark_stale(connection, stale)
         places.remove_unused(connection, bereft)
         reviews.drop_unused_readings(connection, replaced)
@@ -78,7 +112,7 @@ class Merge:
         """Returns what became of each photo that is not forgotten."""
         homes: dict[str, str | None] = {}
         outcomes, stale, bereft = [], set[str](), set[str]()
-        for file in files:
+        for file in sorted(files, key=lambda file: bool(file.deleted)):
             given, uploader = file.photo.place_id, file.photo.uploader
             if given not in homes:
                 homes[given] = self.homes.called(given, given_place(given, file.platform))
@@ -88,11 +122,22 @@ class Merge:
                 self._report.forgotten += 1
                 bereft.add(home or "")
                 continue
-            outcome = photos.save(
-                self._connection, replace(file.photo, place_id=home), file.path, file.content
+            outcome = "unchanged"
+            if file.content:
+                outcome = photos.save(
+                    self._connection, replace(file.photo, place_id=home), file.path, file.content
+                )
+            is_changed = file.deleted is not None and photos.set_deleted(
+                self._connection, home, file.photo.file, file.deleted
             )
-            outcomes.append((file, outcome))
-            if outcome != "unchanged":
+            if is_changed:
+                self._count_takedown(bool(file.deleted))
+            elif is_changed is None:
+                self._report.skip(self._report.photos, Skipped(str(file.path), None, "no such file"))
+                bereft.add(home)
+            else:
+                outcomes.append((file, outcome))
+            if is_changed or outcome != "unchanged":
                 stale.add(home)
         places.mark_stale(self._connection, stale)
         places.remove_unused(self._connection, bereft)

@@ -21,10 +21,25 @@ class Counts:
     skipped: int = 0
 
 
+@dataclass(frozen=True)
+class Failed:
+    """A review, photo or place that a model or the digest could not get through. `item` is an id or a file."""
+
+    kind: str
+    place_id: str
+    item: str
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.kind} {f'{self.item} of ' * bool(self.item)}{self.place_id}: {self.reason}"
+
+
 @dataclass
 class BuildReport(Record):
     reviews: Counts = field(default_factory=Counts)
     photos: Counts = field(default_factory=Counts)
+    taken_down: int = 0
+    restored: int = 0
     texts_read: int = 0
     photos_looked_at: int = 0
     briefs_made: int = 0
@@ -36,6 +51,8 @@ class BuildReport(Record):
     """Files and sheets that hold no reviews."""
     notes: list[str] = field(default_factory=list)
     """The first hundred things that the build worked out and the user may wish to check."""
+    failed: list[Failed] = field(default_factory=list)
+    """What this build could not do. It went on with the rest."""
 
     def note(self, remark: str) -> None:
         if len(self.notes) < MAX_LISTED:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from placebrief.ingest.reviews import Entry
+from placebrief.errors import LibraryError
+from placebrief.ingest.reviews import Entry, Takedown
 from placebrief.records import Place, Review
 from placebrief.store.places import details_of, with_details
 
@@ -17,12 +18,24 @@ _PLACES_HELD = 5000
 _SCHEMA = """
     CREATE TABLE reviews (origin, id, source, copy, fingerprint, dates, file, review);
     CREATE TABLE places (origin, date, file, has_reviews, by_file_name, place);
+    CREATE TABLE takedowns (origin, id, source, file, by_file_name, deleted);
     CREATE TABLE homes (origin PRIMARY KEY, home, prefix);
 """
 _IN_ORDER = """
     SELECT home, CASE WHEN prefix != '' AND copy = 0 THEN prefix || ':' || id ELSE id END, source,
            origin, prefix, file, review
     FROM reviews JOIN homes USING (origin) ORDER BY 1, 2, 3, dates DESC, file DESC, review DESC
+"""
+# Of one file's rows, that which takes a review down counts. A later file that gives the review brings it back.
+_TAKEDOWNS = """
+    SELECT home, CASE WHEN prefix != '' THEN prefix || ':' || id ELSE id END, source, by_file_name,
+           max(2 * file + deleted) % 2
+    FROM takedowns AS down JOIN homes USING (origin)
+    WHERE NOT EXISTS (
+        SELECT * FROM reviews WHERE (origin, id) = (down.origin, down.id) AND down.source IN ('', source)
+        AND file > down.file
+    )
+    GROUP BY 1, 2, 3
 """
 _decode = msgspec.msgpack.Decoder(Review).decode
 
@@ -55,29 +68,49 @@ class Staging:
     def __init__(self) -> None:
         self._rows = sqlite3.connect("")  # a temporary file, which SQLite removes even after a crash
         self._rows.executescript(_SCHEMA)
-        self._file = 0
+        self._file, self._has_takedowns = 0, False
         self._places: dict[tuple[Place, bool, bool], str] = {}
         self._kinds: set[int] = set()
         """0 if any review has a given id, and 1 if any has none."""
 
     @property
     def has_reviews(self) -> bool:
-        return bool(self._kinds)
+        return bool(self._kinds) or self._has_takedowns
 
     def close(self) -> None:
         self._rows.close()
 
     def add_table(self, entries: Iterable[Entry]) -> None:
         self._file += 1
-        self._rows.executemany(
-            "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._review_rows(entries)
-        )
-        self._put_places_away()
+        try:
+            self._rows.executemany(
+                "INSERT INTO reviews VALUES (?, ?, ?, ?, ?, ?, ?, ?)", self._review_rows(entries)
+            )
+            self._put_places_away()
+        except sqlite3.OperationalError as error:
+            raise LibraryError(
+                f"The input cannot be held in a temporary file: {error}. Make room there, or set TMPDIR to a "
+                "folder that has room. Nothing was changed."
+            ) from error
 
     def _review_rows(self, entries: Iterable[Entry]) -> Iterator[tuple[object, ...]]:
         for entry in entries:
             review = entry.review
-            date, key = (review and review.date) or "", (entry.place, review is not None, entry.by_file_name)
+            date, key = (
+                (review and review.date) or "",
+                (entry.place, bool(review or entry.takedown), entry.by_file_name),
+            )
+            if down := entry.takedown:
+                self._has_takedowns = True
+                row = (
+                    entry.place.id,
+                    down.review_id,
+                    down.source,
+                    self._file,
+                    entry.by_file_name,
+                    down.deleted,
+                )
+                self._rows.execute("INSERT INTO takedowns VALUES (?, ?, ?, ?, ?, ?)", row)
             self._places[key] = max(date, self._places.get(key, ""))
             if len(self._places) >= _PLACES_HELD:
                 self._put_places_away()
@@ -120,6 +153,13 @@ class Staging:
     def count_homeless(self) -> int:
         query = "SELECT count(*) FROM reviews WHERE origin NOT IN (SELECT origin FROM homes)"
         return int(self._rows.execute(query).fetchone()[0])
+
+    def takedowns(self) -> Iterator[tuple[str, bool, Takedown]]:
+        """The last word on each review, with its home, and whether a file's name was all that gave that."""
+        if self._has_takedowns:
+            self._rows.execute("CREATE INDEX later ON reviews (origin, id)")
+            for home, review_id, source, by_file_name, deleted in self._rows.execute(_TAKEDOWNS):
+                yield home, bool(by_file_name), Takedown(review_id, source, bool(deleted))
 
     def _twins_with_ids(self, review: Review, file: int, origin: str) -> int:
         if not self._kinds >= {0, 1} or not review.may_repeat():

@@ -1,23 +1,59 @@
-"""Running a function over many items, in this process or in a pool of them."""
+"""Running a task over many batches, in this process or in a pool of them, whatever single items do to it."""
 
 import multiprocessing
 import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from typing import Self, TypeVar
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import Any, Protocol
 
 import psutil
 
 from placebrief.errors import PlacebriefError
 
-Item = TypeVar("Item")
-Result = TypeVar("Result")
-
 MEMORY_PER_WORKER = 1 << 30
+AHEAD = 3
+"""Batches taken early for each worker, which bounds the memory."""
+TRIES_ALONE = 2
+
+
+@dataclass(frozen=True)
+class Failure:
+    reason: str
+
+
+KILLED = Failure("it stops the process that works on it, perhaps for lack of memory")
+Batch = Sequence[tuple[Any, ...]]
+"""Items, each of which begins with its key."""
+Results = Mapping[Hashable, Any]
+Task = Callable[[Any], Mapping[Any, Any]]
+"""From a batch to a result for each key."""
+
+
+class Runner(Protocol):
+    shares_disk: bool
+
+    def map(self, task: Task, batches: Iterable[Batch]) -> Iterator[Results]:
+        """Every item's result or Failure, some at a time."""
+
+    def close(self) -> None: ...
+
+
+def attempt(task: Task, batch: Batch) -> Results:
+    try:
+        return task(batch)
+    except PlacebriefError:
+        raise
+    except Exception as error:
+        if len(batch) == 1:
+            return {batch[0][0]: Failure(f"{type(error).__name__}: {str(error)[:200]}")}
+    return {key: result for item in batch for key, result in attempt(task, [item]).items()}
 
 
 def affordable_workers() -> int:
@@ -26,48 +62,100 @@ def affordable_workers() -> int:
     return max(1, min(cores, psutil.virtual_memory().available // MEMORY_PER_WORKER, 61))  # Windows's limit
 
 
-def _start_worker() -> None:
+class InProcess:
+    shares_disk = True
+
+    def map(self, task: Task, batches: Iterable[Batch]) -> Iterator[Results]:
+        return (attempt(task, batch) for batch in batches)
+
+    def close(self) -> None:
+        """There is nothing to stop."""
+
+
+def _start_worker(lifeline: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides what Ctrl-C means
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    threading.Thread(target=_exit_when_cut, args=[lifeline], daemon=True).start()
 
 
-def _exit_with_parent() -> None:
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def _exit_when_cut(lifeline: Connection) -> None:
+    """Nothing is ever sent. The wait ends when the parent closes its end, or dies."""
+    with suppress(EOFError, OSError):
+        lifeline.recv()
+    os._exit(1)
 
 
-class Workers:
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """A worker that starts now inherits this, and so prints no traceback for a Ctrl-C while it is importing."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+class Pool:
+    shares_disk = True
+
     def __init__(self, count: int) -> None:
         self._count = count
-        self._pool = None
-        if count > 1:
-            # Spawned, because the model runtime does not survive a fork. They start as tasks arrive.
-            self._pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _start_worker)
+        self._open()
 
-    def __enter__(self) -> Self:
-        return self
+    def _open(self) -> None:
+        # Spawned, because the model runtime does not survive a fork. They start as batches arrive.
+        context = multiprocessing.get_context("spawn")
+        theirs, self._lifeline = context.Pipe(duplex=False)
+        self._pool = ProcessPoolExecutor(self._count, context, _start_worker, (theirs,))
 
-    def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
+    def close(self) -> None:
+        self._lifeline.close()
+        self._pool.shutdown(cancel_futures=True)
 
-    def map(
-        self, function: Callable[[Item], Result], items: Iterable[Item], *, ahead: int = 4
-    ) -> Iterator[Result]:
-        """Results in order. Only `ahead` items a worker are taken early, which bounds the memory."""
-        if self._pool is None:
-            yield from map(function, items)
-            return
-        running: deque[Future[Result]] = deque()
+    def _submit(self, task: Task, batch: Batch) -> Future[Results]:
         try:
-            for item in items:
-                running.append(self._pool.submit(function, item))
-                if len(running) >= ahead * self._count:
-                    yield running.popleft().result()
-            while running:
-                yield running.popleft().result()
+            with _interrupt_held():
+                return self._pool.submit(attempt, task, batch)
         except BrokenProcessPool as error:
-            raise PlacebriefError(
-                "A worker stopped, perhaps for lack of memory. Run again with fewer --workers: finished work is kept."
-            ) from error
+            failed: Future[Results] = Future()
+            failed.set_exception(error)
+            return failed
+
+    def _restart(self) -> None:
+        self.close()
+        self._open()
+
+    def _alone(self, task: Task, batch: Batch) -> Iterator[Results]:
+        """A batch with nothing else running, so that a death can be laid at one item's door."""
+        for _ in range(TRIES_ALONE if len(batch) == 1 else 1):
+            try:
+                yield self._submit(task, batch).result()
+                return
+            except BrokenProcessPool:
+                self._restart()
+        if len(batch) == 1:
+            yield {batch[0][0]: KILLED}
+        for item in batch if len(batch) > 1 else ():
+            yield from self._alone(task, [item])
+
+    def map(self, task: Task, batches: Iterable[Batch]) -> Iterator[Results]:
+        running: deque[tuple[Batch, Future[Results]]] = deque()
+
+        def oldest() -> Iterator[Results]:
+            if not isinstance(running[0][1].exception(), BrokenProcessPool):
+                yield running.popleft()[1].result()
+                return
+            self._restart()
+            while running:
+                batch, future = running.popleft()
+                is_done = future.done() and not future.cancelled() and not future.exception()
+                yield from [future.result()] if is_done else self._alone(task, batch)
+
+        for batch in batches:
+            running.append((batch, self._submit(task, batch)))
+            if len(running) >= AHEAD * self._count:
+                yield from oldest()
+        while running:
+            yield from oldest()

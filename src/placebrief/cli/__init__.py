@@ -4,10 +4,8 @@ import io
 import sys
 
 from placebrief.cli.commands import app
-from placebrief.cli.terminal import printable
+from placebrief.cli.terminal import USER_MISTAKE, printable
 from placebrief.errors import PlacebriefError
-
-USER_MISTAKE = 2
 
 
 def main() -> None:

@@ -1,18 +1,20 @@
-"""The commands that change a library."""
+"""The commands that change a library, and say how it stands."""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 import placebrief
-from placebrief.cli.options import DEFAULT_LIBRARY, Columns, Encoding, Location, parse_columns
-from placebrief.cli.terminal import display, json_line, printable, progress, say
+from placebrief.cli.options import DEFAULT_LIBRARY, Columns, Encoding, Json, Location, parse_columns
+from placebrief.cli.terminal import PARTLY_DONE, display, json_line, printable, progress, say
 from placebrief.errors import InputError
 from placebrief.words import counted
 
 if TYPE_CHECKING:
     from placebrief.build.report import BuildReport
+    from placebrief.status import Status
 
 LINES_SHOWN = 20
 
@@ -32,12 +34,43 @@ def _close_build(report: "BuildReport") -> None:
     for name, counts in (("Reviews", report.reviews), ("Photos", report.photos)):
         if any(vars(counts).values()):
             print(f"{name}: {', '.join(f'{count:,} {outcome}' for outcome, count in vars(counts).items())}.")
+    if report.taken_down or report.restored:
+        print(f"Taken down: {report.taken_down:,}. Restored: {report.restored:,}.")
     if report.forgotten:
         print(f"Left out as forgotten: {report.forgotten:,}.")
     print(
         f"Read {counted(report.texts_read, 'text')}, looked at {counted(report.photos_looked_at, 'photo')} "
         f"and wrote {counted(report.briefs_made, 'brief')}."
     )
+
+
+def _status_lines(found: "Status") -> Iterator[str]:
+    def some(*counts: tuple[int, str]) -> str:
+        return ", ".join(counted(count, noun) for count, noun in counts)
+
+    yield f"Library: {found.library} ({found.size / 1e6:,.1f} MB)"
+    yield "Holds: " + some(
+        (found.places, "place"), (found.briefs, "brief"), (found.reviews, "review"), (found.photos, "photo")
+    )
+    if found.taken_down or found.unreadable_photos:
+        yield f"Left out: {found.taken_down:,} taken down, {counted(found.unreadable_photos, 'unreadable photo')}"
+    if found.last_change:
+        yield f"Last change: {found.last_change[:19]}Z"
+    if found.stale_places:
+        yield (
+            f"Stale: {counted(found.stale_places, 'place')}, with {counted(found.unread_texts, 'text')} to read and "
+            f"{counted(found.unseen_photos, 'photo')} to look at. "
+            + "A build is running, or was cut short. " * found.build_unfinished
+            + "`placebrief build` does the rest."
+        )
+    else:
+        yield "Stale: nothing"
+    yield (
+        f"Failed: {len(found.failed):,}. `placebrief build --retry-failed` tries again."
+        if found.failed
+        else "Failed: nothing"
+    )
+    yield from (f"- {failed}" for failed in found.failed[:LINES_SHOWN])
 
 
 def _dry_run(inputs: list[Path], photos: Path | None, options: dict[str, Any], as_json: bool) -> None:
@@ -80,6 +113,12 @@ def build(
     workers: Annotated[
         int | None, Option(min=1, metavar="N", help="By default, what cores and memory allow.")
     ] = None,
+    ray: Annotated[
+        str | None, Option(metavar="ADDRESS", help='Run on this Ray cluster: HOST:PORT, "auto" or "local".')
+    ] = None,
+    retry_failed: Annotated[
+        bool, Option("--retry-failed", help="Try again the reviews and photos that earlier builds failed on.")
+    ] = False,
     columns: Columns = None,
     dates: Annotated[
         Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 03/04/2025.")
@@ -107,17 +146,45 @@ def build(
     """Add reviews and photos to the library, and bring its briefs up to date."""
     options: dict[str, Any] = {"place": place, "columns": parse_columns(columns), "ids": ids}
     options |= {"dates": dates, "scale": scale, "encoding": encoding, "source": source}
+    if ray is not None and workers:
+        raise InputError("Ray uses every CPU of its cluster. Give --workers or --ray, and not both.")
     if dry_run:
         _dry_run(inputs or [], photos, options, as_json)
         return
     with placebrief.Library(library) as opened, progress() as draw:
         report = opened.build(
-            inputs or [], photos=photos, domain=domain, workers=workers, progress=draw, **options
+            inputs or [],
+            photos=photos,
+            domain=domain,
+            workers=workers,
+            ray=ray,
+            retry_failed=retry_failed,
+            progress=draw,
+            **options,
         )
     if as_json:
         print(json_line(report.to_dict()))
     else:
         _close_build(report)
+    if report.failed:
+        _say_some(list(map(str, report.failed)), len(report.failed), "Failed:")
+        raise Exit(PARTLY_DONE)
+
+
+def status(
+    check: Annotated[
+        bool, Option("--check", help="Exit with status 3 if anything is stale or has failed.")
+    ] = False,
+    as_json: Json = False,
+    library: Location = DEFAULT_LIBRARY,
+) -> None:
+    """Say what the library holds, what is stale and what has failed."""
+    with placebrief.Library(library) as opened:
+        found = opened.status()
+    for line in [json_line(found.to_dict())] if as_json else map(printable, _status_lines(found)):
+        print(line)
+    if check and not found.is_up_to_date:
+        raise Exit(PARTLY_DONE)
 
 
 def merge(

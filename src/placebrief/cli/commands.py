@@ -31,7 +31,7 @@ app = typer.Typer(
 DEMO_REVIEWS = Path(placebrief.__file__).with_name("demo") / "reviews.jsonl"
 
 
-for command in (changes.build, changes.merge, changes.rename, changes.forget):
+for command in (changes.build, changes.status, changes.merge, changes.rename, changes.forget):
     app.command()(command)
 
 
@@ -153,7 +153,7 @@ def demo(
         with progress() as draw:
             opened.build(DEMO_REVIEWS, workers=None, progress=draw)
         display(brief_page(opened.brief("gull-wharf")))
-    option = f'--library "{library}"' if " " in library else f"--library {library}"
+    option = f'--library "{opened.name}"' if " " in opened.name else f"--library {opened.name}"
     print("\nThese places are invented, and a language model wrote their reviews. Try next:")
     for command in ("places", 'show "copper ladle"', 'compare "gull wharf" "tern house"'):
         print(f"  placebrief {command} {option}")

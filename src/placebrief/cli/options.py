@@ -9,7 +9,13 @@ from placebrief.errors import InputError
 DEFAULT_LIBRARY = "placebrief.db"
 
 Location = Annotated[
-    str, Option("--library", envvar="PLACEBRIEF_LIBRARY", metavar="PATH", help="The library file.")
+    str,
+    Option(
+        "--library",
+        envvar="PLACEBRIEF_LIBRARY",
+        metavar="PATH_OR_URL",
+        help="A file, or a postgresql:// URL.",
+    ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON, one object a line.")]
 Top = Annotated[int, Option(min=1, metavar="K", help="The most pros and cons to give.")]

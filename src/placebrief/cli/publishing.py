@@ -55,7 +55,7 @@ def serve(
             server.run()
 
 
-def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, library: Path) -> None:
+def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, library: Path | None) -> None:
     from placebrief.exports.files import replacing
 
     lines = (json_line(brief.to_dict()) + "\n" for brief in briefs)
@@ -66,7 +66,7 @@ def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, lib
         file.writelines(lines)
 
 
-def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: Path | None, library: Path) -> None:
+def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: Path | None, library: Path | None) -> None:
     from placebrief.exports.files import make_folder, replacing
     from placebrief.exports.spreadsheets import write_csv
 
@@ -84,7 +84,7 @@ def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: Path | None, libr
         say(f"Wrote {target}.")
 
 
-def _export_xlsx(tables: "Mapping[str, Iterable[Row]]", output: Path, library: Path) -> None:
+def _export_xlsx(tables: "Mapping[str, Iterable[Row]]", output: Path, library: Path | None) -> None:
     from placebrief.exports.files import replacing
     from placebrief.exports.spreadsheets import write_xlsx
 
@@ -120,6 +120,9 @@ def export(
     ] = None,
     top: Top = 8,
     where: Where = None,
+    changed_since: Annotated[
+        str | None, Option(metavar="TIME", help="Only the briefs that have changed since this date or time.")
+    ] = None,
     library: Location = DEFAULT_LIBRARY,
 ) -> None:
     """Write out every brief: as JSON, as tables or as a static website."""
@@ -131,15 +134,19 @@ def export(
         raise InputError(f"--format {form} has no tables. Leave out --table, or give --format csv or xlsx.")
     if where and form == "site":
         raise InputError("A site shows every review. Leave out --where.")
+    if changed_since is not None and form == "site":
+        raise InputError("A site shows every place. Leave out --changed-since.")
     with placebrief.Library(library) as opened:
         opened.view()  # a missing library is reported before any folder is made
         guests = parse_where(where)
         tables = {
-            name: opened.table(name, top=top, where=guests)
+            name: opened.table(name, top=top, where=guests, changed_since=changed_since)
             for name in ([table] if table else get_args(Table))
         }
         if form == "jsonl":
-            _export_jsonl(opened.briefs(top=top, where=guests), output, opened.path)
+            _export_jsonl(
+                opened.briefs(top=top, where=guests, changed_since=changed_since), output, opened.path
+            )
         elif form == "csv":
             _export_csv(tables, output, opened.path)
         elif form == "xlsx":

@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 
@@ -11,6 +12,8 @@ from rich.console import Console, Group, RenderableType
 # Reviews are strangers' text: an escape sequence or a change of direction in one must not reach the terminal.
 _UNPRINTABLE = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _MAX_WIDTH = 130
+USER_MISTAKE, PARTLY_DONE = 2, 3
+LOG_SECONDS = 60
 
 
 def printable(text: str) -> str:
@@ -40,7 +43,7 @@ def say(message: str) -> None:
 
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int | None], None]]:
-    """Progress bars on a terminal. Elsewhere, a plain line for each tenth of a long step."""
+    """Progress bars on a terminal. Elsewhere, a plain line for each tenth of a long step, and each minute."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     errors = Console(stderr=True)
@@ -52,19 +55,21 @@ def progress() -> Iterator[Callable[[str, int, int | None], None]]:
     )
     bars = Progress(*columns, console=errors, transient=True)
     task = bars.add_task("")
-    last = ("", 0)
+    last, logged = ("", 0), time.monotonic()
 
     def draw(step: str, done: int, total: int | None) -> None:
-        nonlocal last
+        nonlocal last, logged
         if step != last[0]:
             last = (step, 0)
             bars.reset(task, description=printable(step), total=total)
         if errors.is_terminal:
             bars.start()
             bars.update(task, completed=done)
-        elif total and total >= 1000 and (tenth := 10 * done // total) > last[1]:
-            last = (step, tenth)
-            say(f"{step}: {done:,} of {total:,}")
+            return
+        tenth = 10 * done // total if total and total >= 1000 else 0
+        if tenth > last[1] or time.monotonic() - logged >= LOG_SECONDS:
+            last, logged = (step, tenth), time.monotonic()
+            say(f"{step}: {done:,}{f' of {total:,}' if total else ''}")
 
     try:
         yield draw

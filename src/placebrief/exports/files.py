@@ -33,10 +33,10 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path, library: Path) -> Iterator[Path]:
+def replacing(path: Path, library: Path | None) -> Iterator[Path]:
     """A path to write to, which takes the place of `path` if all goes well."""
     with _explained(path):
-        if path.resolve() == library.resolve():
+        if library and path.resolve() == library.resolve():
             raise InputError(f"{path} is the library itself. Give --output another path.")
         if path.is_dir():
             raise InputError(f"{path} is a folder. Give --output the name of a file.")

@@ -84,14 +84,19 @@ def _clause_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing)
 
 
 def rows_of(
-    connection: sql.Connection, name: TableName, top: int, selection: Selection | None
+    connection: sql.Connection,
+    name: TableName,
+    top: int,
+    selection: Selection | None,
+    changed_since: str | None,
 ) -> Iterator[Row]:
     """The header, and then the rows."""
     if name not in get_args(TableName):
         raise InputError(f'There is no table "{name}". Give one of: {", ".join(get_args(TableName))}.')
     narrowing, top = Narrowing(selection=selection), EVERY_POINT if name == "clauses" else top
     every = (
-        read_brief(connection, place_id, top, narrowing) for place_id in place_ids(connection, selection)
+        read_brief(connection, place_id, top, narrowing)
+        for place_id in place_ids(connection, selection, changed_since)
     )
     if name == "places":
         aspects = briefs.aspect_names(connection)

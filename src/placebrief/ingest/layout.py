@@ -209,7 +209,7 @@ class _Columns:
                 raise self._doubt(
                     f'the column "{name}" may name the place', f'--column "place_name={name}"', "--place NAME"
                 )
-        is_review = any(field in self.fields for field in (*TEXT_FIELDS, "date", "author"))
+        is_review = any(field in self.fields for field in (*TEXT_FIELDS, "date", "author", "deleted"))
         for name in self._free(["id"])[:1]:
             self.fields.setdefault("review_id" if is_review else "place_id", [name])
         # Beside an address, a bare "country" is the place's.
@@ -248,8 +248,10 @@ def understand(sample: Sample, options: InputOptions) -> Layout:
     fields = {field: names for field, names in columns.fields.items() if names}
     if known:
         return Layout(known, fields, known.holds)
-    if fields.keys() & set(TEXT_FIELDS[1:]) or (
-        fields.get("title") and not _has_unread_prose(sample, fields)
+    if (
+        fields.keys() & set(TEXT_FIELDS[1:])
+        or (fields.keys() >= {"review_id", "deleted"} and not _has_unread_prose(sample, fields))
+        or (fields.get("title") and not _has_unread_prose(sample, fields))
     ):
         return Layout(None, fields, "reviews", columns.remarks)
     return Layout(None, fields, "places" if _lists_places(sample, fields) else "other")

@@ -3,6 +3,8 @@
 MAX_CELL_LENGTH = 1_000_000
 MAX_RECORD_LENGTH = 20_000_000
 """Characters in one line, or in one item of a JSON list."""
+MAX_KEY_SIZE = 800
+"""Bytes in an id or a name. PostgreSQL indexes 2,700 in a row, and a review's identity has three."""
 MAX_JSON_DEPTH = 64
 MAX_COLUMNS = 2_000
 MAX_SHEET_CELLS = 10_000_000

@@ -2,20 +2,21 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
 from placebrief.errors import InputError
 from placebrief.ingest.files import find_files, walk
 from placebrief.ingest.formats import column_key
+from placebrief.ingest.limits import MAX_KEY_SIZE
 from placebrief.ingest.rows import Row, Skipped, Table
 from placebrief.ingest.tables import open_tables
-from placebrief.ingest.values import to_id, to_person
+from placebrief.ingest.values import to_flag, to_id, to_person
 from placebrief.ingest.wording import storable
 from placebrief.models.images import PHOTO_SUFFIXES
 from placebrief.records import Photo
 
-_COLUMNS = frozenset(("file", "photoid", "placeid", "businessid", "placename", "uploader"))
+_COLUMNS = frozenset(("file", "photoid", "placeid", "businessid", "placename", "uploader", "deleted"))
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,11 @@ class PhotoFile:
     photo: Photo
     path: Path
     content: bytes
+    """Empty where a row only takes down or restores a photo whose file is gone."""
     platform: str = ""
     """The platform whose id the photo's `place_id` is, if known."""
+    deleted: bool | None = None
+    """None for a photo in a folder, which has no say in it."""
 
 
 def walk_photos(folder: Path) -> Iterator[Path]:
@@ -64,7 +68,9 @@ def _in_folder(folder: Path, place: str | None) -> Iterator[PhotoFile | Skipped]
 
 def _in_row(row: Row, table: Table, folder: Path, place: str | None) -> PhotoFile | Skipped:
     cells = {
-        column_key(name): storable(cell).strip() for name, cell in row.values.items() if isinstance(cell, str)
+        column_key(name): storable(str(cell)).strip()
+        for name, cell in row.values.items()
+        if isinstance(cell, str | bool)
     }
     file, platform = cells.get("file", "").replace("\\", "/"), ""
     if not file and cells.get("photoid"):  # Yelp: the pictures are in photos/, beside the table
@@ -76,9 +82,16 @@ def _in_row(row: Row, table: Table, folder: Path, place: str | None) -> PhotoFil
     if "://" in file or file.startswith("//"):
         reason = "links are not fetched; download the photo and give its path"
         return Skipped(table.name, row.line, reason, table.unit)
-    return _found(
-        Photo(owner, file, to_person(cells.get("uploader"))), folder / PurePosixPath(file), platform
-    )
+    try:
+        deleted = to_flag(cells.get("deleted", ""), "deleted")
+        if max(len(owner.encode()), len(file.encode())) > MAX_KEY_SIZE:
+            raise ValueError(f"its file or place is longer than the limit of {MAX_KEY_SIZE} bytes")
+    except ValueError as error:
+        return Skipped(table.name, row.line, str(error), table.unit)
+    photo, path = Photo(owner, file, to_person(cells.get("uploader"))), folder / PurePosixPath(file)
+    if isinstance(found := _found(photo, path, platform), PhotoFile):
+        return replace(found, deleted=deleted)
+    return PhotoFile(photo, path, b"", platform, deleted) if cells.get("deleted") else found
 
 
 def _in_table(path: Path, place: str | None) -> Iterator[PhotoFile | Skipped]:

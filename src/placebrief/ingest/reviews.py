@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from placebrief.errors import InputError
 from placebrief.ingest.conventions import Conventions
@@ -11,16 +12,27 @@ from placebrief.ingest.dates import to_date
 from placebrief.ingest.files import JSON_SUFFIXES
 from placebrief.ingest.identity import RoundedIdError, fingerprint, place_of
 from placebrief.ingest.layout import PLACE_FIELDS, Sample, understand
+from placebrief.ingest.limits import MAX_KEY_SIZE
 from placebrief.ingest.nested import PLACE
 from placebrief.ingest.options import InputOptions
 from placebrief.ingest.rows import Row, Skipped, Table
-from placebrief.ingest.values import is_handle, is_missing, is_rounded, to_id, to_name, to_person, ungrouped
+from placebrief.ingest.values import (
+    is_handle,
+    is_missing,
+    is_rounded,
+    to_flag,
+    to_id,
+    to_name,
+    to_person,
+    ungrouped,
+)
 from placebrief.ingest.wording import is_notice, own_words, storable
 from placebrief.readings import MAX_TEXT_LENGTH
 from placebrief.records import TEXT_FIELDS, Place, Review, digest_of, parts_of
 from placebrief.segments import SEGMENTS, segment_value
 
 _IDS = frozenset(("review_id", "place_id", "author_id"))
+_KEYS = frozenset(("review_id", "place_id", "place_name", "city", "source"))
 _NAMES = frozenset(("place_name", "address", "city", "category", *SEGMENTS))
 _Column = tuple[str, str, bool, bool]
 """A field, a column of it, whether that holds words, and whether the field has no further column to try."""
@@ -32,6 +44,14 @@ def _listed(cell: object, field: str) -> str:
     return ", ".join(item for item in cell if isinstance(item, str)) if isinstance(cell, list) else ""
 
 
+class Takedown(NamedTuple):
+    """A row's word that a review is taken down, or is back. It needs nothing else of the review."""
+
+    review_id: str
+    source: str
+    deleted: bool
+
+
 @dataclass(slots=True)
 class Entry:
     """A review as one file gives it, or a place alone."""
@@ -40,6 +60,7 @@ class Entry:
     review: Review | None = None
     by_file_name: bool = False
     """Whether the row names no place, so that its file's name stands in."""
+    takedown: Takedown | None = None
 
 
 class TableReader:
@@ -87,6 +108,8 @@ class TableReader:
             raise ValueError(row.fault)
         cells, values = {}, row.values
         for field, name, is_words, is_last in columns:
+            if field == "deleted" and isinstance(values.get(name), bool):
+                cells[field] = str(values[name])
             if not (cell := values.get(name)) or field in cells:
                 continue
             if type(cell) is not str:
@@ -185,8 +208,22 @@ class TableReader:
         place = named or Place(
             self.stand_in, self.stand_in, *map(cells.get, ("city", "postal_code", "category"))
         )
-        review = self._review(cells, place.id) if self.layout.holds == "reviews" else None
-        return Entry(place, review, by_file_name=named is None)
+        for field in cells.keys() & _KEYS:
+            if len(cells[field]) > MAX_KEY_SIZE // 4 and len(cells[field].encode()) > MAX_KEY_SIZE:
+                raise ValueError(f"the {field} is longer than the limit of {MAX_KEY_SIZE} bytes")
+        if self.layout.holds != "reviews":
+            return Entry(place, by_file_name=named is None)
+        if {"deleted", "review_id"} <= cells.keys() and not parts_of(*map(cells.get, TEXT_FIELDS)):
+            deleted = to_flag(cells["deleted"], "deleted")
+            if deleted or "rating" not in cells:
+                source = (
+                    segment_value("source", to_name(cells["source"])) if "source" in cells else self._source
+                )
+                return Entry(place, None, named is None, Takedown(to_id(cells["review_id"]), source, deleted))
+        review = self._review(cells, place.id)
+        return Entry(
+            place, review, named is None, Takedown(review.id, review.source, True) if review.deleted else None
+        )
 
     def _edited(self, cell: str) -> str | None:
         """A column of this name may only say yes or no, which is no reason to lose the review."""
@@ -230,5 +267,6 @@ class TableReader:
             edited=self._edited(cells["edited"]) if "edited" in cells else None,
             fingerprint=mark,
             copy=0 if given else 1,
+            deleted="deleted" in cells and to_flag(cells["deleted"], "deleted"),
             **segments,
         )

@@ -17,6 +17,27 @@ _NOBODY = frozenset(
         *("anonym", "anoniem", "匿名", "匿名用户", "游客"),
     )
 )
+_YES = frozenset(
+    [
+        "true",
+        "1",
+        "1.0",
+        "yes",
+        "y",
+        "t",
+        "x",
+        "wahr",
+        "vrai",
+        "verdadero",
+        "vero",
+        "sí",
+        "si",
+        "ja",
+        "oui",
+        "是",
+    ]
+)
+_NO = frozenset(["false", "0", "0.0", "no", "n", "f", "falsch", "faux", "falso", "nein", "non", "否"])
 _ROUNDED = re.compile(r"\d([.,]\d+)?E\+\d+", re.I)
 _WHOLE = re.compile(r"(\d+)\.0")
 _GROUPED = re.compile(r"\d{1,3}(?:[,.\s]\d{3})+")
@@ -81,6 +102,16 @@ def is_handle(author: str) -> bool:
     """Whether an author looks like one account (`c505e0c8a7`, `sea_otter`) and not a name that many share."""
     is_one_word = author.isascii() and " " not in author and "*" not in author
     return is_one_word and (author.islower() or any(map(str.isdigit, author)))
+
+
+def to_flag(cell: str, what: str) -> bool:
+    """A time counts as yes, since some tables say when a thing was so."""
+    word = cell.strip().lower()
+    if word in _YES or re.match(r"\d{4}-\d\d-\d\d", word):
+        return True
+    if word in _NO or is_missing(word):
+        return False
+    raise ValueError(f"{what} is {cell[:30]!r}, which is neither true nor false")
 
 
 def to_number(cell: str, what: str) -> float:

@@ -7,10 +7,25 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors import SafetensorError, safe_open
 
 from placebrief.errors import ModelUnavailableError
 
 FOLDER_VARIABLE = "PLACEBRIEF_MODELS"
+
+
+def _is_whole(path: Path) -> bool:
+    """A copy that was cut short would otherwise fail deep inside a worker."""
+    try:
+        if path.suffix == ".safetensors":
+            safe_open(path, "numpy")
+            return True
+        with path.open("rb") as file:
+            file.seek(max(0, path.stat().st_size - 16))
+            ending = file.read().rstrip()
+        return ending.endswith(b"}") if path.suffix == ".json" else bool(ending)
+    except (OSError, SafetensorError):
+        return False
 
 
 @dataclass(frozen=True)
@@ -23,9 +38,9 @@ class HubModel:
         """The path of one of the model's files: from the user's folder, the hub's cache or the hub."""
         if folder := os.environ.get(FOLDER_VARIABLE):
             path = Path(folder, self.repository, name)
-            if not path.is_file():
+            if not _is_whole(path):
                 raise ModelUnavailableError(
-                    f"{path} is missing. Copy it from huggingface.co/{self.repository}, "
+                    f"{path} is missing or cut short. Copy it from huggingface.co/{self.repository}, "
                     f"or unset {FOLDER_VARIABLE} to have it downloaded."
                 )
             return path
@@ -33,12 +48,16 @@ class HubModel:
         import huggingface_hub as hub
 
         cached = hub.try_to_load_from_cache(self.repository, name, revision=self.revision)
-        if isinstance(cached, str):
+        if isinstance(cached, str) and _is_whole(Path(cached)):
             return Path(cached)
         try:
             # This fails at once with no connection, where the download would retry aloud for half a minute.
             hub.get_hf_file_metadata(hub.hf_hub_url(self.repository, name, revision=self.revision))
-            return Path(hub.hf_hub_download(self.repository, name, revision=self.revision))
+            return Path(
+                hub.hf_hub_download(
+                    self.repository, name, revision=self.revision, force_download=isinstance(cached, str)
+                )
+            )
         except Exception as error:  # the hub's client passes on its transport's errors, of many types
             raise ModelUnavailableError(
                 f"Could not download {name} of {self.repository} ({type(error).__name__}). Check the "

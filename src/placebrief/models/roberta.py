@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import onnx
 
-from placebrief.models.graphs import Graph
+from placebrief.models.graphs import Array, Graph
 from placebrief.models.hub import map_tensor
 
 WIDTH = 768
@@ -33,5 +33,5 @@ def span_model(weights: Path, *, int8: bool = True) -> onnx.ModelProto:
         )
         rows = graph.norm(graph.add("Add", rows, update), f"{layer}.output.LayerNorm")
     head = (map_tensor(weights, f"qa_outputs.{part}") for part in ("weight", "bias"))
-    inputs = {"words": np.empty((0, WIDTH), np.float32), "positions": np.empty(0, np.int64)}
+    inputs: dict[str, Array] = {"words": np.empty((0, WIDTH), np.float32), "positions": np.empty(0, np.int64)}
     return graph.model(inputs, [graph.add("Gemm", rows, *head, transB=1)])

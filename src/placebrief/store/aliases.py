@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import sqlalchemy as sql
 
-from placebrief.store.database import upsert
+from placebrief.store.statements import upsert
 from placebrief.store.tables import aliases
 from placebrief.words import folded
 

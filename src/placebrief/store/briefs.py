@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 
 import msgspec
 import sqlalchemy as sql
@@ -10,9 +11,10 @@ from placebrief.brief import Brief, PlaceEntry
 from placebrief.comparisons import Tally, contributions
 from placebrief.moderation.applying import moderated
 from placebrief.moderation.photos import placed_photos
-from placebrief.store import decisions, listings, queue
-from placebrief.store.database import accumulate, chunks, upsert
+from placebrief.periods import moment
+from placebrief.store import decisions, failures, listings, queue
 from placebrief.store.places import matching
+from placebrief.store.statements import accumulate, chunks, upsert
 from placebrief.store.tables import aspect_ranks, briefs, places, tallies
 from placebrief.views.visitor import card_of
 
@@ -46,6 +48,7 @@ def _remove(connection: sql.Connection, place_id: str) -> None:
 def withdraw(connection: sql.Connection, place_id: str) -> None:
     """Remove a place's brief, and with it all that the brief adds to the tallies, the listings and the queue."""
     _remove(connection, place_id)
+    failures.clear(connection, place_id)
     listings.remove(connection, place_id)
     queue.clear(connection, place_id)
 
@@ -60,11 +63,16 @@ def _list(connection: sql.Connection, stored: Brief) -> None:
     connection.execute(outdated.values(photo_count=len(brief.photos)))
 
 
+def now() -> str:
+    return moment(datetime.now(UTC))
+
+
 def relist(connection: sql.Connection, place_ids: Iterable[str]) -> None:
     """Bring the listings and the queue in line with these places' decisions."""
     for place_id in place_ids:
         if stored := load(connection, place_id):
             _list(connection, stored)
+            connection.execute(briefs.update().where(briefs.c.place_id == place_id).values(changed=now()))
 
 
 def row_of(brief: Brief) -> dict[str, object]:
@@ -75,12 +83,29 @@ def row_of(brief: Brief) -> dict[str, object]:
         "photo_count": len(brief.photos),
         "rating": brief.rating,
         "score": brief.score,
+        "changed": now(),
         "data": zlib.compress(msgspec.json.encode(brief)),
     }
 
 
+def _settle(connection: sql.Connection, place_id: str) -> None:
+    connection.execute(places.update().where(places.c.id == place_id).values(stale=False))
+    failures.clear(connection, place_id)
+
+
+def retire(connection: sql.Connection, place_id: str) -> None:
+    """A place that has nothing left to show has no brief, just as if it had never been given."""
+    _settle(connection, place_id)
+    withdraw(connection, place_id)
+    relist(connection, decisions.targets(connection, place_id))
+
+
 def swap(connection: sql.Connection, brief: Brief) -> None:
-    place_id = brief.place.id
+    place_id, row = brief.place.id, row_of(brief)
+    _settle(connection, place_id)
+    if connection.scalar(sql.select(briefs.c.data == row["data"]).where(briefs.c.place_id == place_id)):
+        _list(connection, brief)  # a decision may no longer fit its review
+        return
     _remove(connection, place_id)
     _add_to_tallies(connection, contributions(brief), 1)
     ranks = [
@@ -89,8 +114,7 @@ def swap(connection: sql.Connection, brief: Brief) -> None:
         for aspect in brief.aspects
     ]
     upsert(connection, aspect_ranks, ranks)
-    upsert(connection, briefs, [row_of(brief)])
-    connection.execute(places.update().where(places.c.id == place_id).values(stale=False))
+    upsert(connection, briefs, [row])
     _list(connection, brief)
     relist(connection, decisions.targets(connection, place_id))
 
@@ -100,8 +124,9 @@ def read_tallies(connection: sql.Connection, keys: Iterable[str]) -> dict[str, T
     return {key: Tally(count, total) for query in queries for key, count, total in connection.execute(query)}
 
 
-def place_ids(connection: sql.Connection) -> list[str]:
-    return list(connection.scalars(sql.select(briefs.c.place_id).order_by(briefs.c.place_id)))
+def place_ids(connection: sql.Connection, changed_since: str | None = None) -> list[str]:
+    test = briefs.c.changed >= changed_since if changed_since else sql.true()
+    return sorted(connection.scalars(sql.select(briefs.c.place_id).where(test)))
 
 
 def aspect_names(connection: sql.Connection) -> list[str]:

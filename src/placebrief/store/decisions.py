@@ -23,7 +23,7 @@ _VISITING = (
         (decisions.c.content == _moves.c.content) & (decisions.c.place_id == _moves.c.place_id),
     )
     .join(photos, (photos.c.content == _moves.c.content) & (photos.c.place_id == _moves.c.place_id))
-    .where(_moves.c.target == _PLACE, _moves.c.place_id != _PLACE)
+    .where(_moves.c.target == _PLACE, _moves.c.place_id != _PLACE, ~photos.c.deleted)
 )
 _FILES = sql.select(photos.c.file, photos.c.content).where(photos.c.place_id == _PLACE)
 
@@ -96,7 +96,8 @@ def drop_moves_to(connection: sql.Connection, place_id: str) -> None:
 def prune(connection: sql.Connection, place_id: str) -> None:
     """Erase all that a place's decisions hold of reviews and photos that it no longer has."""
     files = connection.execute(_FILES, {"place": place_id})
-    present = {*reviews.contents(connection, place_id).values(), *(content.hex() for _, content in files)}
+    present = {(review.content() or b"").hex() for review in reviews.of_place(connection, place_id)}
+    present |= {content.hex() for _, content in files}
     for ruling in map(_to_ruling, connection.execute(_OWN, {"place": place_id}).all()):
         spans = [span for span in ruling.grounds.spans if span.review_id in present]
         if not spans and ruling.content not in present:

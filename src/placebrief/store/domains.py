@@ -9,8 +9,8 @@ import sqlalchemy as sql
 from numpy.typing import NDArray
 
 from placebrief.domains import BUNDLED, Domain, bundled_domain, parse_domain
-from placebrief.store.database import upsert
-from placebrief.store.tables import domains, phrase_vectors, places, settings
+from placebrief.store.statements import upsert
+from placebrief.store.tables import domains, phrase_vectors, places
 
 _OWN = "file:"
 
@@ -25,7 +25,7 @@ def save(connection: sql.Connection, domain: Domain) -> None:
     key = key_of(domain)
     row = {"key": key, "definition": domain.definition, "learned": json.dumps(domain.learned, sort_keys=True)}
     stored = connection.execute(sql.select(domains).where(domains.c.key == key)).mappings().first()
-    if key.startswith(_OWN) and row != stored:
+    if key.startswith(_OWN) and row != dict(stored or {}):
         upsert(connection, domains, [row])
         connection.execute(places.update().where(places.c.domain == key).values(stale=True))
 
@@ -35,13 +35,6 @@ def load(connection: sql.Connection, key: str) -> Domain:
         return bundled_domain(key)
     row = connection.execute(sql.select(domains).where(domains.c.key == key)).one()
     return replace(parse_domain(row.definition, key.removeprefix(_OWN)), learned=json.loads(row.learned))
-
-
-def adopt_recipe(connection: sql.Connection, recipe: str) -> None:
-    """Note the models and methods in use. If they have changed, every place needs a new brief."""
-    if connection.scalar(sql.select(settings.c.value).where(settings.c.key == "recipe")) != recipe:
-        upsert(connection, settings, [{"key": "recipe", "value": recipe}])
-        connection.execute(places.update().values(stale=True))
 
 
 def vectors(connection: sql.Connection, model: str) -> dict[str, NDArray[np.float32]]:

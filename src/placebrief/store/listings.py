@@ -8,7 +8,7 @@ import msgspec
 import sqlalchemy as sql
 
 from placebrief.grams import indexed_grams, place_words, words_of
-from placebrief.store.database import accumulate
+from placebrief.store.statements import accumulate
 from placebrief.store.tables import listing_counts, listing_grams, listings
 from placebrief.views.records import Card
 

@@ -6,25 +6,42 @@ from typing import NamedTuple
 
 import sqlalchemy as sql
 
-from placebrief.looks import Look
+from placebrief.looks import Look, Sight
 from placebrief.records import Photo
-from placebrief.store.database import upsert
+from placebrief.store.failures import has_failed
+from placebrief.store.statements import upsert
 from placebrief.store.tables import decisions, gallery, looks, photos, places
 
 _SEEN = photos.c.content == looks.c.content
-Sight = tuple[Look, bytes] | str
-"""A photo's look and thumbnail, or why it has none."""
+_LIVE = ~photos.c.deleted
 
 
 def save(connection: sql.Connection, photo: Photo, path: Path, content: bytes) -> str:
-    """Store a photo, and say whether it was `added`, `updated` or `unchanged`."""
+    """Store a photo, and say whether it was `added`, `updated` or `unchanged`. One that is taken down stays so."""
     same = (photos.c.place_id == photo.place_id) & (photos.c.file == photo.file)
-    old = connection.execute(sql.select(photos.c.content, photos.c.uploader).where(same)).first()
-    upsert(connection, photos, [vars(photo) | {"path": str(path), "content": content}])
+    old = connection.execute(
+        sql.select(*photos.c["content", "uploader", "path", "deleted"]).where(same)
+    ).first()
+    if old and (old.content, old.uploader, old.path) == (content, photo.uploader, str(path)):
+        return "unchanged"
+    upsert(
+        connection,
+        photos,
+        [vars(photo) | {"path": str(path), "content": content, "deleted": bool(old and old.deleted)}],
+    )
     if old is None:
         return "added"
     connection.execute(looks.delete().where(looks.c.content == old.content, ~sql.exists().where(_SEEN)))
     return "unchanged" if (old.content, old.uploader) == (content, photo.uploader) else "updated"
+
+
+def set_deleted(connection: sql.Connection, place_id: str, file: str, deleted: bool) -> bool | None:
+    """Whether that was a change, or None if there is no such photo."""
+    same = (photos.c.place_id == place_id) & (photos.c.file == file)
+    before: bool | None = connection.scalar(sql.select(photos.c.deleted).where(same))
+    if before is not None and before != deleted:
+        connection.execute(photos.update().where(same).values(deleted=deleted))
+    return None if before is None else before != deleted
 
 
 class Stored(NamedTuple):
@@ -60,7 +77,7 @@ def called(connection: sql.Connection, file: str, place_id: str | None) -> list[
     """The photos that a brief lists as `file`, or that were found at that path, or else those of that name."""
     listed = file.replace("\\", "/")
     exact = (photos.c.file == listed) | (photos.c.path == str(Path(file).absolute()))
-    by_name = photos.c.file.endswith(f"/{listed}", autoescape=True)
+    by_name = photos.c.file.iendswith(f"/{listed}", autoescape=True)
     return _select(connection, exact, place_id) or _select(connection, by_name, place_id)
 
 
@@ -94,10 +111,14 @@ def move(connection: sql.Connection, old: str, new: str) -> None:
         connection.execute(photos.update().where(_is(photo)).values(place_id=new, file=file))
 
 
-def unseen(connection: sql.Connection, model: str) -> dict[bytes, Path]:
+def unseen(
+    connection: sql.Connection, model: str, stale: sql.ColumnElement[bool] = places.c.stale
+) -> dict[bytes, Path]:
     """A file for each photo of a stale place that this model has not looked at."""
     query = sql.select(photos.c.content, photos.c.path).where(
-        photos.c.place_id.in_(sql.select(places.c.id).where(places.c.stale)),
+        photos.c.place_id.in_(sql.select(places.c.id).where(stale)),
+        _LIVE,
+        ~has_failed("photo", photos.c.content),
         ~sql.exists().where(_SEEN, looks.c.model == model),
     )
     return {content: Path(path) for content, path in connection.execute(query)}
@@ -105,7 +126,8 @@ def unseen(connection: sql.Connection, model: str) -> dict[bytes, Path]:
 
 def thumbnail(connection: sql.Connection, place_id: str, file: str) -> bytes | None:
     found = sorted(
-        _select(connection, photos.c.file == file, place_id), key=lambda one: one.place_id != place_id
+        _select(connection, (photos.c.file == file) & _LIVE, place_id),
+        key=lambda one: one.place_id != place_id,
     )
     return stored_thumbnail(connection, found[0].content) if found else None
 
@@ -139,7 +161,7 @@ def fault(connection: sql.Connection, content: bytes) -> str | None:
 def load(connection: sql.Connection, place_id: str) -> list[tuple[Photo, Look]]:
     query = sql.select(photos.c.file, photos.c.uploader, looks.c.data).select_from(photos.join(looks, _SEEN))
     rows = connection.execute(
-        query.where(photos.c.place_id == place_id, looks.c.data.is_not(None)).order_by(photos.c.file)
+        query.where(photos.c.place_id == place_id, looks.c.data.is_not(None), _LIVE).order_by(photos.c.file)
     )
     return [(Photo(place_id, file, uploader), Look.from_bytes(data)) for file, uploader, data in rows]
 

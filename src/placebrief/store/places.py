@@ -8,12 +8,14 @@ import sqlalchemy as sql
 from placebrief.errors import PlaceNotFoundError
 from placebrief.records import Place
 from placebrief.store.aliases import former_name
-from placebrief.store.database import chunks, upsert
+from placebrief.store.statements import chunks, upsert
 from placebrief.store.tables import aliases, briefs, photos, places, reviews
 from placebrief.words import folded
 
 _DETAILS = ("name", "city", "postal_code", "category", "platform_id")
 _SUGGESTIONS = 5
+HAS_TEXTS = sql.exists().where(reviews.c.place_id == places.c.id, reviews.c.content.is_not(None))
+HAS_PHOTOS = sql.exists().where(photos.c.place_id == places.c.id)
 
 
 def _to_place(row: sql.Row[*tuple[object, ...]]) -> Place:
@@ -92,6 +94,19 @@ def mark_stale(connection: sql.Connection, place_ids: Iterable[str]) -> None:
         connection.execute(places.update().where(places.c.id.in_(chunk)).values(stale=True))
 
 
+def mark_stale_where(connection: sql.Connection, test: sql.ColumnElement[bool]) -> None:
+    connection.execute(places.update().where(test).values(stale=True))
+
+
+def is_stale(connection: sql.Connection, place_id: str) -> bool:
+    return bool(connection.scalar(sql.select(places.c.stale).where(places.c.id == place_id)))
+
+
+def has_taken_down(connection: sql.Connection, place_id: str) -> bool:
+    tests = (sql.exists().where(table.c.place_id == place_id, table.c.deleted) for table in (reviews, photos))
+    return bool(connection.scalar(sql.select(sql.or_(*tests))))
+
+
 def set_domain(connection: sql.Connection, key: str, place_ids: Iterable[str] | None) -> None:
     """Give the places a domain: all of them, if none are named."""
     change = places.update().where(places.c.domain.is_distinct_from(key)).values(domain=key, stale=True)
@@ -142,8 +157,9 @@ def only(found: Sequence[Place], query: str) -> Place:
 def find(connection: sql.Connection, query: str) -> Place:
     """The one place that an id or a name, whole or in part, refers to."""
     partial = sql.select(places).order_by(places.c.id).limit(_SUGGESTIONS + 1)
+    partial = partial.where(places.c.stale | sql.exists().where(briefs.c.place_id == places.c.id))
     found = called(connection, query)
-    for test in (matching(query), places.c.id.contains(query, autoescape=True)):
+    for test in (matching(query), places.c.id.icontains(query, autoescape=True)):
         found = found or [_to_place(row) for row in connection.execute(partial.where(test))]
     if not found:
         raise PlaceNotFoundError(f'No place matches "{query}". `placebrief places` lists them.')

@@ -8,7 +8,7 @@ from placebrief.brief import Alert
 from placebrief.moderation.alerts import reports_of
 from placebrief.moderation.photos import Placed
 from placebrief.photos.records import SHOWN, STRAY
-from placebrief.store.database import upsert
+from placebrief.store.statements import upsert
 from placebrief.store.tables import gallery, looks, open_reports
 
 Rows = Sequence[sql.Row[*tuple[object, ...]]]

@@ -1,18 +1,17 @@
 """Reviews, and the reader's results for them."""
 
-import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import fields, replace
 from operator import attrgetter
 from typing import Any
 
-import msgspec
 import sqlalchemy as sql
 
-from placebrief.readings import Reading
+from placebrief.readings import unpacked
 from placebrief.records import ReadReview, Review
-from placebrief.store.database import chunks, upsert
+from placebrief.store.failures import has_failed
+from placebrief.store.statements import chunks, upsert
 from placebrief.store.tables import places, readings, reviews
 
 Identity = tuple[str, str, str]
@@ -20,7 +19,12 @@ _FIELDS = [reviews.c[field.name] for field in fields(Review)]
 _NAMES = [column.name for column in _FIELDS]
 _values = attrgetter(*_NAMES)
 # Written out, because binding each value through SQLAlchemy would take longer than storing it.
-_SAVE = f"INSERT OR REPLACE INTO reviews ({', '.join(_NAMES)}, content) VALUES ({'?, ' * len(_NAMES)}?)"
+_SAVE = (
+    f"INSERT INTO reviews ({', '.join(_NAMES)}, content) VALUES ({'?, ' * len(_NAMES)}?) "
+    "ON CONFLICT (place_id, id, source) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in (*_NAMES[3:], "content"))
+)
+_LIVE = ~reviews.c.deleted
 _READ = reviews.c.content == readings.c.content
 _WITH_IDS = sql.select(*_FIELDS).where(
     reviews.c.place_id == sql.bindparam("place"), reviews.c.id.in_(sql.bindparam("ids", expanding=True))
@@ -46,7 +50,8 @@ def versions(connection: sql.Connection, incoming: Sequence[Review]) -> dict[Ide
 
 def save(connection: sql.Connection, changed: Sequence[Review]) -> None:
     if changed:
-        connection.exec_driver_sql(_SAVE, [(*_values(review), review.content()) for review in changed])
+        statement = _SAVE if connection.dialect.paramstyle == "qmark" else _SAVE.replace("?", "%s")
+        connection.exec_driver_sql(statement, [(*_values(review), review.content()) for review in changed])
 
 
 def _select(connection: sql.Connection, test: sql.ColumnElement[bool], place_id: str | None) -> list[Review]:
@@ -56,7 +61,12 @@ def _select(connection: sql.Connection, test: sql.ColumnElement[bool], place_id:
 
 
 def of_place(connection: sql.Connection, place_id: str) -> list[Review]:
+    """With those that are taken down."""
     return _select(connection, sql.true(), place_id)
+
+
+def live(connection: sql.Connection, place_id: str) -> list[Review]:
+    return _select(connection, _LIVE, place_id)
 
 
 def with_fingerprints(connection: sql.Connection, fingerprints: Sequence[str]) -> list[Review]:
@@ -78,7 +88,12 @@ def by_person(connection: sql.Connection, people: Iterable[str], place_id: str |
 def segment_values(connection: sql.Connection, field: str) -> list[str]:
     """The values of a field throughout the library, the most common first."""
     column = reviews.c[field]
-    query = sql.select(column).where(column != "").group_by(column).order_by(sql.func.count().desc(), column)
+    query = (
+        sql.select(column)
+        .where(column != "", _LIVE)
+        .group_by(column)
+        .order_by(sql.func.count().desc(), column)
+    )
     return list(connection.scalars(query))
 
 
@@ -113,17 +128,16 @@ def drop_unused_readings(connection: sql.Connection, contents: Iterable[bytes]) 
 
 
 def _unread(model: str) -> sql.ColumnElement[bool]:
-    return reviews.c.content.is_not(None) & ~sql.exists().where(_READ, readings.c.model == model)
+    is_read = sql.exists().where(_READ, readings.c.model == model)
+    return reviews.c.content.is_not(None) & _LIVE & ~is_read & ~has_failed("review", reviews.c.content)
 
 
-def count_unread(connection: sql.Connection, model: str) -> int:
-    stale = reviews.c.place_id.in_(sql.select(places.c.id).where(places.c.stale))
-    return (
-        connection.scalar(
-            sql.select(sql.func.count(reviews.c.content.distinct())).where(stale, _unread(model))
-        )
-        or 0
-    )
+def count_unread(
+    connection: sql.Connection, model: str, stale: sql.ColumnElement[bool] = places.c.stale
+) -> int:
+    here = reviews.c.place_id.in_(sql.select(places.c.id).where(stale))
+    query = sql.select(sql.func.count(reviews.c.content.distinct())).where(here, _unread(model))
+    return connection.execute(query).scalar_one()
 
 
 def unread(connection: sql.Connection, place_id: str, model: str) -> dict[bytes, dict[str, str]]:
@@ -132,22 +146,12 @@ def unread(connection: sql.Connection, place_id: str, model: str) -> dict[bytes,
     return {content: Review(*values).parts() for content, *values in connection.execute(query)}
 
 
-def _packed(parts: Sequence[Reading]) -> bytes:
-    packer = zlib.compressobj(strategy=zlib.Z_HUFFMAN_ONLY)  # vectors have no repeats to look for
-    return packer.compress(msgspec.msgpack.encode([part.to_bytes() for part in parts])) + packer.flush()
-
-
-def save_readings(connection: sql.Connection, model: str, results: Mapping[bytes, Sequence[Reading]]) -> None:
-    """Store a reading for each of a review's parts."""
-    rows = [
-        {
-            "content": content,
-            "model": model,
-            "data": _packed(parts),
-        }
-        for content, parts in results.items()
-    ]
-    upsert(connection, readings, rows)
+def save_readings(connection: sql.Connection, model: str, results: Mapping[bytes, bytes]) -> None:
+    upsert(
+        connection,
+        readings,
+        [{"content": key, "model": model, "data": data} for key, data in results.items()],
+    )
 
 
 def _listed_ids(rows: Sequence[Review] | Sequence[sql.Row[*tuple[object, ...]]]) -> list[str]:
@@ -170,12 +174,13 @@ def by_listed_id(connection: sql.Connection, place_id: str, ids: Iterable[str]) 
         row
         for chunk in chunks(bare)
         for row in connection.execute(_WITH_IDS, {"place": place_id, "ids": chunk})
+        if not row.deleted
     )
     return {review.id: review for review in as_listed([Review(*row) for row in rows])}
 
 
 def _column(connection: sql.Connection, place_id: str, name: str) -> dict[str, Any]:
-    query = sql.select(*reviews.c["id", "source", name]).where(reviews.c.place_id == place_id)
+    query = sql.select(*reviews.c["id", "source", name]).where(reviews.c.place_id == place_id, _LIVE)
     rows = connection.execute(query.order_by(reviews.c.id, reviews.c.source)).all()
     return dict(zip(_listed_ids(rows), (row[2] for row in rows), strict=True))
 
@@ -194,9 +199,9 @@ def contents(connection: sql.Connection, place_id: str) -> dict[str, str]:
 def load(connection: sql.Connection, place_id: str) -> list[ReadReview]:
     """A place's reviews, in order of their ids as briefs give them."""
     query = sql.select(readings.c.data, *_FIELDS).select_from(reviews.outerjoin(readings, _READ))
-    rows = connection.execute(query.where(reviews.c.place_id == place_id)).all()
+    rows = connection.execute(query.where(reviews.c.place_id == place_id, _LIVE)).all()
     loaded = []
     for row, review in zip(rows, as_listed([Review(*row[1:]) for row in rows]), strict=True):
-        parts = map(Reading.from_bytes, msgspec.msgpack.decode(zlib.decompress(row.data)) if row.data else [])
+        parts = unpacked(row.data) if row.data else []
         loaded.append(ReadReview(review, dict(zip(review.parts(), parts, strict=False))))
     return sorted(loaded, key=lambda item: item.review.id)

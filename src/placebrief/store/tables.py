@@ -1,8 +1,10 @@
 """The current schema. Every change to it needs a migration."""
 
-from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table, Text
+from sqlalchemy import BigInteger, Boolean, Column, Float, Index, Integer, LargeBinary, MetaData, Table
 
-REVISION = "0001"
+from placebrief.store.columns import Serial, Text
+
+REVISIONS = ("0001",)
 VERSION_TABLE = "placebrief_version"
 
 metadata = MetaData()
@@ -30,7 +32,7 @@ places = Table(
 reviews = Table(
     "reviews",
     metadata,
-    Column("number", Integer, primary_key=True),
+    Column("number", Serial, primary_key=True),
     Column("place_id", Text, nullable=False),
     Column("source", Text, nullable=False),
     Column("id", Text, nullable=False),
@@ -40,8 +42,9 @@ reviews = Table(
     Column("account", Text),
     Column("author", Text),
     Column("edited", Text),
-    Column("fingerprint", Text, nullable=False),
+    Column("fingerprint", Text, nullable=False, index=True),
     Column("copy", Integer, nullable=False),
+    Column("deleted", Boolean, nullable=False),
     Column("language", Text),
     Column("trip_type", Text),
     Column("room_type", Text),
@@ -86,6 +89,7 @@ photos = Table(
     Column("uploader", Text),
     Column("path", Text, nullable=False),
     Column("content", LargeBinary, nullable=False, index=True),
+    Column("deleted", Boolean, nullable=False),
 )
 
 looks = Table(
@@ -97,6 +101,16 @@ looks = Table(
     Column("fault", Text),
     Column("data", LargeBinary),
     Column("thumbnail", LargeBinary),
+)
+
+# The key is the hash of a review's or photo's content, or a place's id.
+failures = Table(
+    "failures",
+    metadata,
+    Column("kind", Text, primary_key=True),
+    Column("key", LargeBinary, primary_key=True),
+    Column("place_id", Text),
+    Column("reason", Text, nullable=False),
 )
 
 domains = Table(
@@ -124,6 +138,8 @@ briefs = Table(
     Column("photo_count", Integer, nullable=False),
     Column("rating", Float),
     Column("score", Float, nullable=False),
+    # When it last came out different, or a moderator changed it, in UTC.
+    Column("changed", Text, nullable=False, index=True),
     Column("data", LargeBinary, nullable=False),
 )
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 
 import sqlalchemy as sql
-from sqlalchemy.dialects.sqlite import insert
 
 from placebrief.records import Review, digest_of
+from placebrief.store.statements import insert
 from placebrief.store.tables import tombstones
 
 Key = tuple[str, ...]
@@ -39,13 +39,15 @@ def _scope(place_id: str | None) -> bytes:
 def add(connection: sql.Connection, keys: Iterable[Key], place_id: str | None = None) -> None:
     """Bar things from one place, or from all."""
     if rows := [{"scope": _scope(place_id), "key": digest_of(key)} for key in keys]:
-        connection.execute(insert(tombstones).on_conflict_do_nothing(), rows)
+        connection.execute(insert(connection, tombstones).on_conflict_do_nothing(), rows)
 
 
 def carry_over(connection: sql.Connection, old: str, new: str) -> None:
     """What was barred from one place is barred from the place that it joins."""
     barred = sql.select(sql.literal(_scope(new)), tombstones.c.key).where(tombstones.c.scope == _scope(old))
-    connection.execute(insert(tombstones).from_select(["scope", "key"], barred).on_conflict_do_nothing())
+    connection.execute(
+        insert(connection, tombstones).from_select(["scope", "key"], barred).on_conflict_do_nothing()
+    )
 
 
 class Tombstones:

@@ -89,7 +89,7 @@ class Claims:
 
     @cached_property
     def _reviews(self) -> list[Review]:
-        return reviews.as_listed(reviews.of_place(self._connection, self._brief.place.id))
+        return reviews.as_listed(reviews.live(self._connection, self._brief.place.id))
 
     @cached_property
     def _dates(self) -> dict[str, str | None]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import cache, partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import anyio
 from fastapi import HTTPException
@@ -38,7 +38,7 @@ class Questions:
     async def answers(self, view: View, place: str, question: str) -> Answers:
         return await self._queued(view, question, partial(View.ask, place=place, question=question))
 
-    async def reviews(self, view: View, place: str, claim: Claim, **paging: int) -> ReviewPage:
+    async def reviews(self, view: View, place: str, claim: Claim, **paging: Any) -> ReviewPage:
         """The reviews behind any claim. Those behind an answer are found by asking again."""
         work = partial(View.reviews, place=place, claim=claim, **paging)
         if claim.section == "answers":

@@ -3,6 +3,8 @@
 import sqlalchemy as sa
 from alembic import op
 
+from placebrief.store.columns import Serial, Text
+
 revision = "0001"
 down_revision = None
 
@@ -10,17 +12,17 @@ down_revision = None
 def upgrade() -> None:
     op.create_table(
         "aliases",
-        sa.Column("origin", sa.Text(), nullable=False),
-        sa.Column("place_id", sa.Text(), nullable=True),
-        sa.Column("prefix", sa.Text(), nullable=False),
+        sa.Column("origin", Text, nullable=False),
+        sa.Column("place_id", Text, nullable=True),
+        sa.Column("prefix", Text, nullable=False),
         sa.Column("is_file_name", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("origin"),
     )
     op.create_index(op.f("ix_aliases_place_id"), "aliases", ["place_id"], unique=False)
     op.create_table(
         "aspect_ranks",
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("aspect", sa.Text(), nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("aspect", Text, nullable=False),
         sa.Column("low", sa.Float(), nullable=False),
         sa.Column("score", sa.Float(), nullable=False),
         sa.Column("positive", sa.Integer(), nullable=False),
@@ -30,27 +32,29 @@ def upgrade() -> None:
     op.create_index("ix_aspect_ranks_order", "aspect_ranks", ["aspect", "low", "place_id"], unique=False)
     op.create_table(
         "briefs",
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("domain", sa.Text(), nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("domain", Text, nullable=False),
         sa.Column("review_count", sa.Integer(), nullable=False),
         sa.Column("photo_count", sa.Integer(), nullable=False),
         sa.Column("rating", sa.Float(), nullable=True),
         sa.Column("score", sa.Float(), nullable=False),
+        sa.Column("changed", Text, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("place_id"),
     )
+    op.create_index("ix_briefs_changed", "briefs", ["changed"], unique=False)
     op.create_table(
         "decisions",
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("made", sa.Text(), nullable=False),
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("subject", sa.Text(), nullable=False),
-        sa.Column("action", sa.Text(), nullable=False),
+        sa.Column("made", Text, nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("subject", Text, nullable=False),
+        sa.Column("action", Text, nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=True),
-        sa.Column("topic", sa.Text(), nullable=True),
-        sa.Column("label", sa.Text(), nullable=True),
-        sa.Column("value", sa.Text(), nullable=True),
-        sa.Column("target", sa.Text(), nullable=True),
+        sa.Column("topic", Text, nullable=True),
+        sa.Column("label", Text, nullable=True),
+        sa.Column("value", Text, nullable=True),
+        sa.Column("target", Text, nullable=True),
         sa.Column("grounds", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("number"),
         sqlite_autoincrement=True,
@@ -59,17 +63,25 @@ def upgrade() -> None:
     op.create_index("ix_decisions_target", "decisions", ["target"], unique=False)
     op.create_table(
         "domains",
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("definition", sa.Text(), nullable=False),
-        sa.Column("learned", sa.Text(), nullable=False),
+        sa.Column("key", Text, nullable=False),
+        sa.Column("definition", Text, nullable=False),
+        sa.Column("learned", Text, nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
+        "failures",
+        sa.Column("kind", Text, nullable=False),
+        sa.Column("key", sa.LargeBinary(), nullable=False),
+        sa.Column("place_id", Text, nullable=True),
+        sa.Column("reason", Text, nullable=False),
+        sa.PrimaryKeyConstraint("kind", "key"),
+    )
+    op.create_table(
         "gallery",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("place_id", sa.Text(), nullable=False),
+        sa.Column("id", Text, nullable=False),
+        sa.Column("place_id", Text, nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.Column("status", sa.Text(), nullable=False),
+        sa.Column("status", Text, nullable=False),
         sa.Column("stray_score", sa.Float(), nullable=True),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -77,15 +89,15 @@ def upgrade() -> None:
     op.create_index("ix_gallery_queue", "gallery", ["status", "stray_score"], unique=False)
     op.create_table(
         "listing_counts",
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("kind", Text, nullable=False),
+        sa.Column("key", Text, nullable=False),
         sa.Column("places", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("kind", "key"),
         sqlite_with_rowid=False,
     )
     op.create_table(
         "listing_grams",
-        sa.Column("gram", sa.Text(), nullable=False),
+        sa.Column("gram", Text, nullable=False),
         sa.Column("standing", sa.Integer(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.PrimaryKeyConstraint("gram", "standing", "number"),
@@ -94,9 +106,9 @@ def upgrade() -> None:
     op.create_table(
         "listings",
         sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("words", sa.Text(), nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("name", Text, nullable=False),
+        sa.Column("words", Text, nullable=False),
         sa.Column("review_count", sa.Integer(), nullable=False),
         sa.Column("standing", sa.Integer(), nullable=False),
         sa.Column("facets", sa.LargeBinary(), nullable=False),
@@ -109,51 +121,52 @@ def upgrade() -> None:
     op.create_table(
         "looks",
         sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("fault", sa.Text(), nullable=True),
+        sa.Column("model", Text, nullable=False),
+        sa.Column("fault", Text, nullable=True),
         sa.Column("data", sa.LargeBinary(), nullable=True),
         sa.Column("thumbnail", sa.LargeBinary(), nullable=True),
         sa.PrimaryKeyConstraint("content"),
     )
     op.create_table(
         "open_reports",
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("kind", sa.Text(), nullable=False),
-        sa.Column("review_id", sa.Text(), nullable=False),
-        sa.Column("date", sa.Text(), nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("kind", Text, nullable=False),
+        sa.Column("review_id", Text, nullable=False),
+        sa.Column("date", Text, nullable=False),
         sa.PrimaryKeyConstraint("place_id", "kind", "review_id"),
     )
     op.create_index("ix_open_reports_date", "open_reports", ["date"], unique=False)
     op.create_table(
         "photos",
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("file", sa.Text(), nullable=False),
-        sa.Column("uploader", sa.Text(), nullable=True),
-        sa.Column("path", sa.Text(), nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("file", Text, nullable=False),
+        sa.Column("uploader", Text, nullable=True),
+        sa.Column("path", Text, nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=False),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("place_id", "file"),
     )
     op.create_index(op.f("ix_photos_content"), "photos", ["content"], unique=False)
     op.create_table(
         "phrase_vectors",
-        sa.Column("model", sa.Text(), nullable=False),
-        sa.Column("phrase", sa.Text(), nullable=False),
+        sa.Column("model", Text, nullable=False),
+        sa.Column("phrase", Text, nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("model", "phrase"),
     )
     op.create_table(
         "places",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("name", sa.Text(), nullable=False),
-        sa.Column("city", sa.Text(), nullable=True),
-        sa.Column("postal_code", sa.Text(), nullable=True),
-        sa.Column("category", sa.Text(), nullable=True),
-        sa.Column("platform_id", sa.Text(), nullable=True),
+        sa.Column("id", Text, nullable=False),
+        sa.Column("name", Text, nullable=False),
+        sa.Column("city", Text, nullable=True),
+        sa.Column("postal_code", Text, nullable=True),
+        sa.Column("category", Text, nullable=True),
+        sa.Column("platform_id", Text, nullable=True),
         sa.Column("named", sa.Boolean(), nullable=False),
-        sa.Column("described", sa.Text(), nullable=False),
-        sa.Column("folded_name", sa.Text(), nullable=False),
-        sa.Column("search_text", sa.Text(), nullable=False),
-        sa.Column("domain", sa.Text(), nullable=True),
+        sa.Column("described", Text, nullable=False),
+        sa.Column("folded_name", Text, nullable=False),
+        sa.Column("search_text", Text, nullable=False),
+        sa.Column("domain", Text, nullable=True),
         sa.Column("stale", sa.Boolean(), nullable=False),
         sa.PrimaryKeyConstraint("id"),
     )
@@ -163,45 +176,47 @@ def upgrade() -> None:
     op.create_table(
         "readings",
         sa.Column("content", sa.LargeBinary(), nullable=False),
-        sa.Column("model", sa.Text(), nullable=False),
+        sa.Column("model", Text, nullable=False),
         sa.Column("data", sa.LargeBinary(), nullable=False),
         sa.PrimaryKeyConstraint("content"),
     )
     op.create_table(
         "reviews",
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("place_id", sa.Text(), nullable=False),
-        sa.Column("source", sa.Text(), nullable=False),
-        sa.Column("id", sa.Text(), nullable=False),
+        sa.Column("number", Serial, nullable=False),
+        sa.Column("place_id", Text, nullable=False),
+        sa.Column("source", Text, nullable=False),
+        sa.Column("id", Text, nullable=False),
         sa.Column("content", sa.LargeBinary(), nullable=True),
         sa.Column("rating", sa.Float(), nullable=True),
-        sa.Column("date", sa.Text(), nullable=True),
-        sa.Column("account", sa.Text(), nullable=True),
-        sa.Column("author", sa.Text(), nullable=True),
-        sa.Column("edited", sa.Text(), nullable=True),
-        sa.Column("fingerprint", sa.Text(), nullable=False),
+        sa.Column("date", Text, nullable=True),
+        sa.Column("account", Text, nullable=True),
+        sa.Column("author", Text, nullable=True),
+        sa.Column("edited", Text, nullable=True),
+        sa.Column("fingerprint", Text, nullable=False),
         sa.Column("copy", sa.Integer(), nullable=False),
-        sa.Column("language", sa.Text(), nullable=True),
-        sa.Column("trip_type", sa.Text(), nullable=True),
-        sa.Column("room_type", sa.Text(), nullable=True),
-        sa.Column("country", sa.Text(), nullable=True),
-        sa.Column("title", sa.Text(), nullable=True),
-        sa.Column("text", sa.Text(), nullable=True),
-        sa.Column("liked", sa.Text(), nullable=True),
-        sa.Column("disliked", sa.Text(), nullable=True),
+        sa.Column("deleted", sa.Boolean(), nullable=False),
+        sa.Column("language", Text, nullable=True),
+        sa.Column("trip_type", Text, nullable=True),
+        sa.Column("room_type", Text, nullable=True),
+        sa.Column("country", Text, nullable=True),
+        sa.Column("title", Text, nullable=True),
+        sa.Column("text", Text, nullable=True),
+        sa.Column("liked", Text, nullable=True),
+        sa.Column("disliked", Text, nullable=True),
         sa.PrimaryKeyConstraint("number"),
     )
     op.create_index(op.f("ix_reviews_content"), "reviews", ["content"], unique=False)
+    op.create_index("ix_reviews_fingerprint", "reviews", ["fingerprint"], unique=False)
     op.create_index("ix_reviews_identity", "reviews", ["place_id", "id", "source"], unique=True)
     op.create_table(
         "settings",
-        sa.Column("key", sa.Text(), nullable=False),
-        sa.Column("value", sa.Text(), nullable=False),
+        sa.Column("key", Text, nullable=False),
+        sa.Column("value", Text, nullable=False),
         sa.PrimaryKeyConstraint("key"),
     )
     op.create_table(
         "tallies",
-        sa.Column("key", sa.Text(), nullable=False),
+        sa.Column("key", Text, nullable=False),
         sa.Column("places", sa.Integer(), nullable=False),
         sa.Column("total", sa.BigInteger(), nullable=False),
         sa.PrimaryKeyConstraint("key"),

@@ -1,0 +1,112 @@
+"""Whole builds, as the command runs them: memory as the input grows, and speed as workers are added.
+
+`--only ray` starts Ray on this machine, so run it in a network namespace that has only loopback.
+"""
+
+import sqlite3
+import subprocess
+import sys
+import time
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+
+from benchmarks.common import parser, places_rows, report, write_rows
+from placebrief import Library
+from placebrief.records import TEXT_FIELDS
+from training.files import Row
+
+
+@dataclass
+class Run:
+    seconds: float
+    core_seconds: float
+    peak: int
+    """The most memory that all its processes held at once, with shared pages counted once."""
+
+
+def measured(*arguments: object) -> Run:
+    start, spent, peak = time.perf_counter(), {}, 0
+    command = [sys.executable, "-m", "placebrief", *map(str, arguments)]
+    with psutil.Popen(command, stdout=subprocess.DEVNULL) as build:
+        while True:
+            held = 0
+            for process in (build, *build.children(recursive=True)):
+                with suppress(psutil.Error):
+                    held += process.memory_full_info().pss
+                    spent[process.pid] = sum(process.cpu_times()[:2])
+            peak = max(peak, held)
+            with suppress(psutil.TimeoutExpired):
+                if build.wait(2):
+                    raise SystemExit("The build failed.")
+                return Run(time.perf_counter() - start, sum(spent.values()), peak)
+
+
+def stored_beyond_text(path: Path) -> float:
+    lengths = " + ".join(f"coalesce(length(CAST({field} AS BLOB)), 0)" for field in TEXT_FIELDS)
+    with closing(sqlite3.connect(path)) as connection:
+        count, text = connection.execute(f"SELECT count(*), sum({lengths}) FROM reviews").fetchone()
+    return (path.stat().st_size - text) / count
+
+
+def every_nth_place(rows: list[Row], step: int) -> list[Row]:
+    kept = set(sorted({row["place_id"] for row in rows})[::step])
+    return [row for row in rows if row["place_id"] in kept]
+
+
+def memory(rows: list[Row], folder: Path) -> None:
+    runs = []
+    for name, some in (("tenth", every_nth_place(rows, 10)), ("all", rows)):
+        library = folder / f"{name}.db"
+        runs.append(
+            run := measured(
+                "build", write_rows(some, folder / "in.jsonl"), "--workers", 2, "--library", library
+            )
+        )
+        report(
+            f"{len(some):,} reviews: peak GB",
+            run.peak / 1e9,
+            note=f"{1000 * run.core_seconds / len(some):.1f} core-ms a review",
+        )
+    report("Peak memory of all, over that of a tenth (at most 1.3)", runs[1].peak / runs[0].peak)
+    report("KB stored for a review, beyond its text (under 3)", stored_beyond_text(library) / 1000)
+
+
+def workers(rows: list[Row], folder: Path, ways: dict[str, list[object]]) -> dict[str, float]:
+    source, seconds, briefs = write_rows(rows, folder / "in.jsonl"), {}, []
+    for name, options in ways.items():
+        seconds[name] = measured("build", source, *options, "--library", folder / f"{name}.db").seconds
+        report(f"{len(rows):,} reviews, {name}: seconds", seconds[name])
+        with Library(folder / f"{name}.db") as library:
+            briefs.append(list(library.briefs()))
+    assert all(one == briefs[0] for one in briefs)
+    return seconds
+
+
+def main() -> None:
+    options = parser(__doc__)
+    options.add_argument(
+        "--only", choices=["memory", "pool", "ray", "speed"], required=True, help="speed is pool and ray"
+    )
+    options.add_argument("--step", type=int, default=10, help="time the builds on every so manyth place")
+    given = options.parse_args()
+    rows = places_rows(given.data, "opinrank-hotels")
+    with TemporaryDirectory() as folder:
+        if given.only == "memory":
+            memory(rows, Path(folder))
+            return
+        ways: dict[str, list[object]] = {"two": ["--workers", 2]}
+        ways |= {"one": ["--workers", 1]} if given.only != "ray" else {}
+        ways |= {"ray": ["--ray", "local"]} if given.only != "pool" else {}
+        seconds = workers(every_nth_place(rows, given.step), Path(folder), ways)
+    if "one" in seconds:
+        report("Two workers, over one", seconds["one"] / seconds["two"], 1.8)
+    if "ray" in seconds:
+        report("Ray on the same cores, over the pool", seconds["two"] / seconds["ray"], 0.8)
+
+
+if __name__ == "__main__":
+    main()

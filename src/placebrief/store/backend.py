@@ -1,0 +1,44 @@
+"""What a kind of database must do beyond SQL."""
+
+from collections.abc import Collection
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Protocol
+
+import sqlalchemy as sql
+
+BUILD_WAIT_SECONDS = 5
+WRITE_WAIT_SECONDS = 30
+
+
+class BusyError(Exception):
+    """Another program has held a lock for longer than the wait."""
+
+
+class Backend(Protocol):
+    engine: sql.Engine
+    name: str
+    """For messages. It has no password."""
+    location: str
+    path: Path | None
+
+    def exists(self) -> bool: ...
+
+    def is_anothers(self, tables: Collection[str]) -> bool:
+        """Whether a database with these tables and no version of ours must be left alone."""
+
+    def prepare(self) -> None:
+        """Set what can only be set before the first table is made."""
+
+    def sole_builder(self) -> AbstractContextManager[None]: ...
+
+    def writing(self) -> AbstractContextManager[sql.Connection]:
+        """A transaction that no other write overlaps."""
+
+    def scrub(self) -> None:
+        """Clear out what deleted rows have left behind."""
+
+    def size(self, connection: sql.Connection) -> int: ...
+
+    def explain(self, error: BaseException) -> Exception | None:
+        """The error for the user, unless it is a fault of the program."""

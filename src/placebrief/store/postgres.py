@@ -1,0 +1,138 @@
+"""A library on a PostgreSQL server, in the first schema of its search path."""
+
+import threading
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import sqlalchemy as sql
+
+from placebrief.errors import ConnectionLostError, LibraryError
+from placebrief.extras import require
+from placebrief.store import backend
+from placebrief.store.backend import BusyError
+from placebrief.store.tables import VERSION_TABLE, metadata
+
+_LOCK_NOT_AVAILABLE = "55P03"
+_SECRETS = ("password", "sslpassword")
+# A lock is the database's, so its key names the schema too.
+_KEY = "hashtext('placebrief {}'), hashtext(current_schema())"
+_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "30", "application_name": "placebrief"}
+
+
+def _parsed(location: str) -> sql.URL:
+    # A bare @ or a stray character would move part of a password into the host's name, and so into messages.
+    with suppress(sql.exc.ArgumentError, ValueError):
+        url = sql.make_url(location)
+        if "@" not in f"{url.host}{url.database}" and location.partition("?")[0].count("@") <= 1:
+            return url
+    raise LibraryError(
+        "That URL cannot be read. Write it as postgresql://USER:PASSWORD@HOST:PORT/DATABASE, with any @ in the "
+        "password as %40."
+    )
+
+
+def _wait_for(connection: sql.Connection, function: str, purpose: str, seconds: float) -> None:
+    try:
+        connection.exec_driver_sql(f"SET LOCAL lock_timeout = {round(1000 * seconds)}")
+        connection.exec_driver_sql(f"SELECT {function}({_KEY.format(purpose)})")
+    except sql.exc.OperationalError as error:
+        if getattr(error.orig, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            raise BusyError from error
+        raise
+
+
+class Postgres:
+    def __init__(self, location: str) -> None:
+        require("postgres", "A PostgreSQL library", "psycopg")
+        url = _parsed(location)
+        self.path: Path | None = None
+        self.location = location
+        self.name = sql.URL.create(
+            url.drivername, url.username, None, url.host, url.port, url.database
+        ).render_as_string()
+        self._secrets = [str(secret) for secret in (url.password, *map(url.query.get, _SECRETS)) if secret]
+        self.engine = sql.create_engine(
+            url.set(drivername="postgresql+psycopg", query=_DEFAULTS | dict(url.query)),
+            isolation_level="REPEATABLE READ",
+            client_encoding="utf8",
+            pool_pre_ping=True,
+            pool_size=10,
+            max_overflow=20,
+        )
+        # A snapshot taken before the lock is won would miss the write that it waited for.
+        self._writer = self.engine.execution_options(isolation_level="READ COMMITTED")
+        self._held = threading.local()
+        self._has_connected = False
+        sql.event.listen(self.engine, "connect", lambda *_: setattr(self, "_has_connected", True))
+
+    def exists(self) -> bool:
+        return sql.inspect(self.engine).has_table(VERSION_TABLE)
+
+    def is_anothers(self, tables: Collection[str]) -> bool:
+        return not metadata.tables.keys().isdisjoint(tables)
+
+    def prepare(self) -> None:
+        with self.engine.connect() as connection:
+            encoding = connection.exec_driver_sql("SHOW server_encoding").scalar_one()
+        if encoding != "UTF8":
+            raise LibraryError(f"{self.name} is in {encoding}. Give a database made with ENCODING 'UTF8'.")
+
+    @contextmanager
+    def sole_builder(self) -> Iterator[None]:
+        if getattr(self._held, "connection", None):
+            yield
+            return
+        connection = self._writer.connect()
+        try:
+            with connection.begin():
+                _wait_for(connection, "pg_advisory_lock", "build", backend.BUILD_WAIT_SECONDS)
+            self._held.connection = connection
+            yield
+        finally:
+            self._held.connection = None
+            connection.invalidate()  # the lock ends with the session, however the build does
+            connection.close()
+
+    @contextmanager
+    def writing(self) -> Iterator[sql.Connection]:
+        # A build writes through the session that holds its lock, so it cannot go on writing without the lock.
+        held = getattr(self._held, "connection", None)
+        if held and held.invalidated:
+            raise self._lost("it was closed")
+        connection = held or self._writer.connect()
+        try:
+            with connection.begin():
+                _wait_for(connection, "pg_advisory_xact_lock", "write", backend.WRITE_WAIT_SECONDS)
+                yield connection
+        finally:
+            if not held:
+                connection.close()
+
+    def scrub(self) -> None:
+        with self.engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
+            connection.exec_driver_sql(f"VACUUM {', '.join(metadata.tables)}")
+
+    def size(self, connection: sql.Connection) -> int:
+        sizes = (sql.func.pg_total_relation_size(sql.literal_column(f"'{name}'")) for name in metadata.tables)
+        return int(sum(connection.execute(sql.select(*sizes)).one()))
+
+    def _lost(self, cause: str) -> ConnectionLostError:
+        return ConnectionLostError(
+            f"The connection to {self.name} was lost: {cause}. Run again when the server is back. Finished work is kept."
+        )
+
+    def explain(self, error: BaseException) -> Exception | None:
+        if isinstance(error, sql.exc.TimeoutError):
+            return LibraryError(f"Every connection to {self.name} is in use. Try again shortly.")
+        if not isinstance(error, sql.exc.DBAPIError) or isinstance(error, sql.exc.IntegrityError):
+            return None
+        cause = str(error.orig).strip().partition("\n")[0].rstrip(".")
+        for secret in self._secrets:
+            cause = cause.replace(secret, "***")
+        is_unreachable = isinstance(error, sql.exc.OperationalError) and not getattr(
+            error.orig, "sqlstate", None
+        )
+        if error.connection_invalidated or (is_unreachable and self._has_connected):
+            return self._lost(cause)
+        return LibraryError(f"The library {self.name} cannot be used: {cause}. Check the URL and the server.")

@@ -1,0 +1,23 @@
+"""What a library notes about itself."""
+
+import sqlalchemy as sql
+
+from placebrief.store.statements import upsert
+from placebrief.store.tables import settings
+
+SCRUB_DUE = "scrub due"
+"""Noted in the same transaction as a removal, so that an interrupted scrub is done by the next build."""
+BUILD_UNFINISHED = "build unfinished"
+
+
+def get(connection: sql.Connection, key: str) -> str | None:
+    found: str | None = connection.scalar(sql.select(settings.c.value).where(settings.c.key == key))
+    return found
+
+
+def put(connection: sql.Connection, key: str, value: str = "yes") -> None:
+    upsert(connection, settings, [{"key": key, "value": value}])
+
+
+def drop(connection: sql.Connection, key: str) -> None:
+    connection.execute(settings.delete().where(settings.c.key == key))

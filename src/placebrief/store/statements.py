@@ -1,0 +1,44 @@
+"""Statements that SQLite and PostgreSQL each spell their own way, and cutting long lists to size."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
+from typing import Any, TypeVar
+
+import sqlalchemy as sql
+
+T = TypeVar("T")
+CHUNK = 500
+
+
+def chunks(items: Iterable[T], size: int = CHUNK) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while chunk := list(islice(remaining, size)):
+        yield chunk
+
+
+def insert(connection: sql.Connection, table: sql.Table) -> Any:
+    """An insert that can be told what to do on a conflict."""
+    if connection.dialect.name == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table)
+
+
+def upsert(connection: sql.Connection, table: sql.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    if rows:
+        key = table.primary_key.columns.keys()
+        statement = insert(connection, table)
+        changes = {name: statement.excluded[name] for name in rows[0] if name not in key}
+        connection.execute(statement.on_conflict_do_update(index_elements=key, set_=changes), rows)
+
+
+def accumulate(connection: sql.Connection, table: sql.Table, rows: Sequence[Mapping[str, Any]]) -> None:
+    """Add each row's numbers to those of the stored row that has its key."""
+    if rows:
+        key = table.primary_key.columns.keys()
+        statement = insert(connection, table)
+        sums = {name: table.c[name] + statement.excluded[name] for name in rows[0] if name not in key}
+        connection.execute(statement.on_conflict_do_update(index_elements=key, set_=sums), rows)
