@@ -102,14 +102,20 @@ def select():
 @pytest.fixture(scope="session")
 def copy_of():
     def copy_of(library, location):
-        with closing(Database(library.location)) as source, closing(Database(location)) as target:
-            with target.building(), source.transaction() as old, target.writing() as new:
-                for table in metadata.tables.values():
-                    if rows := old.execute(table.select()).mappings().all():
-                        new.execute(table.insert(), rows)
-                    if rows and table.autoincrement_column is not None and target.path is None:
-                        sequence = f"pg_get_serial_sequence('{table.name}', 'number')"
-                        new.exec_driver_sql(f"SELECT setval({sequence}, max(number)) FROM {table.name}")
+        source, target = Database(library.location), Database(location)
+        with (
+            closing(source),
+            closing(target),
+            target.building(),
+            source.transaction() as old,
+            target.writing() as new,
+        ):
+            for table in metadata.tables.values():
+                if rows := old.execute(table.select()).mappings().all():
+                    new.execute(table.insert(), rows)
+                if rows and table.autoincrement_column is not None and target.path is None:
+                    sequence = f"pg_get_serial_sequence('{table.name}', 'number')"
+                    new.exec_driver_sql(f"SELECT setval({sequence}, max(number)) FROM {table.name}")
         return Library(location)
 
     return copy_of

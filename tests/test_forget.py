@@ -7,6 +7,7 @@ from PIL import Image
 from placebrief import InputError, Library, LibraryError, PlaceNotFoundError
 from placebrief.build.report import Forgotten
 from placebrief.store import sqlite
+from placebrief.store.tables import metadata
 
 pytestmark = [pytest.mark.both_stores, pytest.mark.usefixtures("shared_examples")]
 
@@ -17,14 +18,26 @@ ROWS = [
 ]
 
 
-def on_disk(library):
-    """Every byte of the library's files, taken while it is still open."""
-    return b"".join(path.read_bytes() for path in library.path.parent.glob(f"{library.path.name}*"))
+@pytest.fixture
+def on_disk(select):
+    def on_disk(library):
+        """Every byte of the library's files, taken while it is still open. Of a server, every row."""
+        if library.path:
+            return b"".join(path.read_bytes() for path in library.path.parent.glob(f"{library.path.name}*"))
+        cells = (
+            cell
+            for table in metadata.tables
+            for row in select(library, f"SELECT * FROM {table}")
+            for cell in row
+        )
+        return b"".join(cell if isinstance(cell, bytes) else str(cell).encode() for cell in cells)
+
+    return on_disk
 
 
-def column(library, query):
-    with closing(sqlite3.connect(library.path)) as connection:
-        return [value for (value,) in connection.execute(query)]
+@pytest.fixture
+def column(select):
+    return lambda library, query: [value for (value,) in select(library, query)]
 
 
 def texts(library):
@@ -32,7 +45,9 @@ def texts(library):
 
 
 @pytest.mark.parametrize(("kind", "name"), [("review", "r1"), ("author", "ana  RUIZ")])
-def test_a_forgotten_review_leaves_no_byte_and_does_not_come_back(library, write, tmp_path, kind, name):
+def test_a_forgotten_review_leaves_no_byte_and_does_not_come_back(
+    library, on_disk, column, write, tmp_path, kind, name
+):
     library.build(write(ROWS))
     derived = column(library, "SELECT data FROM briefs") + column(
         library, "SELECT data FROM readings JOIN reviews USING (content) WHERE id = 'r1'"
@@ -70,7 +85,7 @@ def test_forgetting_survives_a_merge_and_a_rename(library, write, forget_first, 
     assert sorted(texts(library)) == ["Superb coffee.", "Thin walls."]
 
 
-def test_a_forgotten_place_takes_its_names_and_tallies_with_it(library, write):
+def test_a_forgotten_place_takes_its_names_and_tallies_with_it(library, on_disk, column, write):
     rows = [{"place_id": "zanzibar-1", "text": f"{SECRET} Table {number}."} for number in range(12)]
     files = [write(rows), write(["Fine"], "zanzibar-2.jsonl"), write(["Kind staff."], "other.jsonl")]
     library.build(files)
@@ -113,7 +128,8 @@ def test_a_mistaken_build_can_be_undone(library, write):
     assert [place.name for place in library.places()] == ["inn"]
 
 
-def test_a_wipe_that_a_reader_holds_up_is_finished_by_the_next_build(library, write, monkeypatch):
+@pytest.mark.sqlite_only
+def test_a_wipe_that_a_reader_holds_up_is_finished_by_the_next_build(library, on_disk, write, monkeypatch):
     monkeypatch.setattr(sqlite, "SCRUB_WAIT_SECONDS", 0)
     library.build(write(ROWS))
     with closing(sqlite3.connect(library.path)) as reader:
@@ -124,7 +140,7 @@ def test_a_wipe_that_a_reader_holds_up_is_finished_by_the_next_build(library, wr
     assert b"quokka" not in on_disk(library)
 
 
-def test_a_forgotten_photo_takes_its_copies_look_and_thumbnail(library, tmp_path):
+def test_a_forgotten_photo_takes_its_copies_look_and_thumbnail(library, on_disk, column, tmp_path):
     for name, colour in (("inn/quokka.jpg", "red"), ("inn/copy.jpg", "red"), ("inn/Ana Ruiz/b.jpg", "blue")):
         (tmp_path / "photos" / name).parent.mkdir(parents=True, exist_ok=True)
         Image.new("RGB", (320, 240), colour).save(tmp_path / "photos" / name)

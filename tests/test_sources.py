@@ -6,7 +6,7 @@ import pytest
 
 from placebrief import InputError
 
-pytestmark = pytest.mark.usefixtures("shared_examples")
+pytestmark = [pytest.mark.both_stores, pytest.mark.usefixtures("shared_examples")]
 
 TEXTS = ["The pool was cold.", "Lovely breakfast!", "Our taxi never came.", "Very noisy street."]
 OTHERS = ["Kind staff.", "A grim lobby.", "Superb coffee.", "Thin walls."]

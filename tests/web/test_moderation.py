@@ -1,6 +1,4 @@
-import sqlite3
 import threading
-from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -9,6 +7,8 @@ from placebrief import InputError, Library, NotFoundError
 from placebrief.build import pipeline
 from placebrief.digest import digest
 from placebrief.spans import Spans
+
+pytestmark = pytest.mark.both_stores
 
 
 @pytest.fixture
@@ -33,11 +33,6 @@ def labels(points):
 
 def reports(brief):
     return {alert.kind: alert.review_ids for alert in brief.alerts}
-
-
-def stored_decisions(library):
-    with closing(sqlite3.connect(library.path)) as connection:
-        return connection.execute("SELECT * FROM decisions").fetchall()
 
 
 def test_a_stray_waits_beside_the_photos_that_it_was_compared_with(own):
@@ -194,7 +189,8 @@ def test_decisions_follow_a_merge_that_changes_review_ids(own, inn, small_rooms,
     assert {decision.place_id for decision in own.moderation.decisions().decisions} == {"annex"}
 
 
-def test_forgetting_erases_what_decisions_held(own, inn, small_rooms, stray):
+@pytest.mark.sqlite_only
+def test_forgetting_erases_what_decisions_held(own, select, inn, small_rooms, stray):
     own.moderation.decide_alert(inn, "pests", "r3", "confirm")
     own.moderation.decide_point(inn, "cons", small_rooms.label, "hide")
     own.moderation.decide_photo(stray.id, "hide")
@@ -208,21 +204,23 @@ def test_forgetting_erases_what_decisions_held(own, inn, small_rooms, stray):
         path.read_bytes() for path in own.path.parent.glob("placebrief.db*")
     )
     own.forget("place", inn)
-    assert stored_decisions(own) == []
+    assert select(own, "SELECT * FROM decisions") == []
 
 
 @pytest.mark.parametrize(
     ("kind", "name", "place"),
     [("photo", "other.jpg", "tern-house"), ("place", "tern-house", None), ("place", "Skerry Inn", None)],
 )
-def test_a_moved_photo_is_forgotten_from_either_end(own, stray, add_photos, tmp_path, kind, name, place):
+def test_a_moved_photo_is_forgotten_from_either_end(
+    own, select, stray, add_photos, tmp_path, kind, name, place
+):
     own.moderation.decide_photo(stray.id, "move", "tern-house")
     (moved,) = own.brief("tern-house").photos
     own.forget(kind, name, place=place)
     add_photos(own, tmp_path / "again", [stray.file])
     assert not any("other.jpg" in statuses(brief) for brief in own.briefs())
     assert moved.id not in [card.cover_id for card in own.view().search().places]
-    assert stored_decisions(own) == []
+    assert select(own, "SELECT * FROM decisions") == []
 
 
 def test_a_place_can_be_read_and_moderated_in_the_middle_of_its_build(own, inn, inn_rows, moderator, write):
@@ -233,7 +231,7 @@ def test_a_place_can_be_read_and_moderated_in_the_middle_of_its_build(own, inn, 
         resume.wait()
 
     def build():
-        with Library(own.path) as same:
+        with Library(own.location) as same:
             same.build(write([inn_rows[0] | {"review_id": "new", "text": "Good coffee."}]), progress=progress)
 
     builder = threading.Thread(target=build)
@@ -254,4 +252,4 @@ def test_show_prints_a_tips_new_label(own, run, write):
     own.build([write(["Parking is £15 a night.", "Parking costs £15 a night."], "tips.jsonl")])
     (tip,) = own.brief("tips").good_to_know
     own.moderation.decide_point("tips", "good_to_know", tip.label, "relabel", "Paid car park")
-    assert "Paid car park: “Parking" in run("show", "tips", "--library", own.path).out
+    assert "Paid car park: “Parking" in run("show", "tips", "--library", own.location).out

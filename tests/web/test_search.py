@@ -2,6 +2,8 @@ import pytest
 
 from placebrief import InputError, Library
 
+pytestmark = pytest.mark.both_stores
+
 NAMES = {
     "Hôtel de l'Étoile": ("Paris", "75017"),
     "Tern Inn": ("Leith", "EH6 6QU"),
@@ -19,7 +21,7 @@ NAMES = {
 
 
 @pytest.fixture(scope="module")
-def view(tmp_path_factory):
+def listed(tmp_path_factory):
     """Places with only ratings, for which no model runs. The later in the list, the more reviews."""
     folder = tmp_path_factory.mktemp("search")
     lines = [
@@ -31,6 +33,12 @@ def view(tmp_path_factory):
     (folder / "places.csv").write_text("\n".join([header, *lines]), encoding="utf-8")
     with Library(folder / "library.db") as library:
         library.build(folder / "places.csv")
+        yield library
+
+
+@pytest.fixture
+def view(listed, copy_of, new_location):
+    with copy_of(listed, new_location()) as library:
         yield library.view()
 
 

@@ -52,7 +52,7 @@ def trimmed(phrase: str, code: str | None) -> str:
         words.pop(0)
     while words and words[-1] in function:
         words.pop()
-    return _NUMBERED.sub(r"#\1", " ".join(words)).strip("的了")
+    return _NUMBERED.sub(r"#\1", " ".join(words).partition(" #")[0]).strip("的了")
 
 
 def key_of(phrase: str, code: str | None) -> Key:
@@ -148,6 +148,8 @@ class _Gathering:
             return False
         if long.key[:-1] == short.key and long.key[-1:] in self._servings:
             return True
+        if long.key[: len(short.key)] == short.key and long.key[len(short.key) :][:1] in (("on",), ("with",)):
+            return True
         if len(short.key) <= self._shortest:
             return False
         # Chocolate cake is not the chocolate cake shake, but a rare "matzo ball" is the matzo ball soup.
@@ -179,7 +181,7 @@ class _Gathering:
             varieties = [other for other in longer if other.key[-len(name.key) :] == name.key]
             in_longer = sum(other.size for other in longer)
             if name.key in self._kinds:
-                name.uses = joined([])
+                name.uses = name.uses if name.key[-1] in listed("broad") else joined([])
             elif varieties and 5 * varieties[0].size >= max(3 * in_longer, 2 * name.size):
                 self._join(name, varieties[0])
             elif len(longer) > 1 and in_longer >= name.size * (0.4 if name.key in self._ingredients else 1):
@@ -200,7 +202,7 @@ def gathered(spellings: Iterable[str], words: Concordance, kinds: Sequence[str] 
         if len(bare := trimmed(spelling, code)) > 1 and not bare.isdigit():
             counts[bare] += count
     commonest: dict[Key, str] = {}
-    for spelling, _ in counts.most_common():
+    for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], len(spelling), spelling)):
         if len(commonest) < MAX_NAMES and 0 < len(key := key_of(spelling, code)) <= 2 * MAX_WORDS:
             commonest.setdefault(key, spelling)
     found: dict[Key, Name] = {}

@@ -31,6 +31,7 @@ _PLACE_WORDS = {
 }
 _SCOPING = "drink drinks dish dishes food meal meals menu item items ordering plato platos 菜"
 _PROPER_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |de )?[A-Z][a-z]+)+")
+_SENTENCE_BREAK = re.compile(r"(?<=\w{3}[.!?]) (?=\S)|(?<=[。！？])(?=\w)")
 _A_NOT_A = re.compile(r"(\w)不(?=\1)")
 
 
@@ -78,8 +79,7 @@ def _language_of(text: str) -> str | None:
 
 def _form_of(plain: str, code: str | None) -> Form:
     table = wording(code)
-    # "We have a dog. Can it come?" is asked by its last sentence.
-    for part in (re.split(r"[.!,;:。，] *¿?(?=\w)", plain)[-1], plain):
+    for part in (plain, re.split(r"[,;:，] *¿?(?=\w)", plain)[-1]):
         for form, pattern in table["forms"]:
             if re.search(pattern, part):
                 found: Form = form
@@ -123,8 +123,15 @@ def _scope(plain: str, code: str | None, domain: str) -> tuple[str, ...]:
 
 
 def parse(question: str, domain: str = "", place_name: str = "") -> Query:
-    text = checked(question)
-    code = _language_of(text)
+    whole = checked(question)
+    *earlier, last = _SENTENCE_BREAK.split(whole)
+    query = _parse_sentence(last if WORD.search(last) else whole, _language_of(whole), domain, place_name)
+    if earlier and not (query.things or query.contrast or query.scope):  # "We have a dog. Can it come?"
+        query = replace(query, things=_parse_sentence(earlier[-1], query.language, domain, place_name).things)
+    return query
+
+
+def _parse_sentence(text: str, code: str | None, domain: str, place_name: str) -> Query:
     plain = re.sub(r"^\W+", "", text.lower().replace("’", "'"))
     form = _form_of(plain, code)
     scope = _scope(plain, code, domain) if form in ("recommendation", "warning") else ()

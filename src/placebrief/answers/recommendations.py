@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from placebrief.answers.concordance import Uses
-from placebrief.answers.meanings import listed
+from placebrief.answers.meanings import Contrast, listed, meanings
 from placebrief.answers.names import MAX_WORDS, Name, gathered, key_of, trimmed
 from placebrief.answers.passages import best_passages, items_of
 from placebrief.answers.records import Stance
@@ -33,6 +33,10 @@ _ORDERED = re.compile(
     r"\b(?:(?:order\w*|try|tried|trying|recommend\w*|split|shared|chose|ate) (?:\w+ of )?(?:the |their |an? |some )?"
     r"|(?:had|have|got|get|getting|(?:go|went|opted|started) (?:with|for)) (?:the|their|an?) )\W?$"
 )
+ACCOMPANIMENT = 4
+"""What follows "with" this many times as often as it is ordered is a topping."""
+_ACCOMPANYING = re.compile(r"\b(?:with|topped|w/|on)\W[\w ,&-]*$")
+_NEXT_WORD = re.compile(r" ([a-z]+)")
 _NUMBERED = re.compile(r"#\d{1,3}\b")
 _ADVICE = re.compile(
     "get|try|order|recom|miss|skip|pass|wrong|avoid|away|clear|bother|evit|pid|hay que|[荐必要别]"
@@ -44,8 +48,9 @@ _URGED = re.compile(
     r"|\brecom(?:iendo|endamos|endable)|\bhay que (?:probar|pedir)|(?<!不)推荐|必[点玩去看]|一定要"
 )
 _WARNED = re.compile(
-    r"\b(?:skip|avoid|stay away from|pass on|steer clear of|(?:n'?t|not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*"
-    r"(?: with)?|evit\w+|no (?:pid|recom)\w+) (?:\w+ ){0,2}#?$|(?:不推荐|别点|不要点|别去)\w{0,3}$"
+    r"\b(?:skip|avoid|stay away from|pass on|steer clear of"
+    r"|(?:n'?t|not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*(?: with)?"
+    r"|evit\w+|no (?:pid|recom)\w+) (?:\w+ ){0,2}#?$|(?:不推荐|别点|不要点|别去)\w{0,3}$"
 )
 _NOT_A_CHOICE = ("staff", "price", "location", "hotel", "place", "wait", "crowds", "booking")
 """Example words of the aspects in which there is nothing to choose."""
@@ -109,23 +114,52 @@ def _sides(search: Search, uses: Uses, terms: Indices) -> tuple[Indices, Indices
     ]
 
 
+def _is_ordered(search: Search, name: Name, least: float) -> bool:
+    """Whether guests order it, more than it comes with something or describes something."""
+    sample = name.uses.where(spread(np.arange(name.size), 200))
+    sides = [search.words.sides(*use) for use in sample.rows()]
+    ordered = sum(bool(_ORDERED.search(before[-30:])) for before, _ in sides)
+    accompanying = sum(bool(_ACCOMPANYING.search(before)) for before, _ in sides)
+    nexts = (_NEXT_WORD.match(after) for _, after in sides)
+    describing = sum(word[1] not in language("en").function for word in nexts if word)
+    is_adjective = len(name.key) == 1 and 2 * describing > len(sides)
+    return ordered >= least * len(sides) and accompanying <= ACCOMPANIMENT * ordered and not is_adjective
+
+
 def _in_scope(
     search: Search, matcher: AspectMatcher, name: Name, vector: Vectors, is_extracted: bool
 ) -> bool:
     """Whether it is the sort of thing that can be ordered, or seen."""
-    aspect = int(matcher.listed([name.label], matcher.nearest(vector[None]))[0])
-    if wanted := {matcher.with_example(word) for word in search.query.scope} - {NO_ASPECT}:
-        is_wanted = aspect in wanted or (
-            aspect == NO_ASPECT and is_extracted and "food" in search.query.scope
-        )
-        is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
-        if search.corpus.language != "en" or (is_rare and is_wanted):
-            return is_wanted
-        sample = name.uses.where(spread(np.arange(name.size), 200))
-        ordered = np.mean([bool(_ORDERED.search(search.words.sides(*use)[0][-30:])) for use in sample.rows()])
-        is_of_any_aspect = len(wanted) > 1 and name.size > 2 and search.query.form == "recommendation"
-        return bool(ordered >= MIN_ORDERED if is_wanted else is_of_any_aspect and ordered >= MUCH_ORDERED)
-    return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
+    query, aspect = search.query, int(matcher.listed([name.label], matcher.nearest(vector[None]))[0])
+    if not (wanted := {matcher.with_example(word) for word in query.scope} - {NO_ASPECT}):
+        return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
+    is_wanted = aspect in wanted or (aspect == NO_ASPECT and is_extracted and "food" in query.scope)
+    is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
+    if search.corpus.language != "en" or (is_wanted and (is_rare or query.things)):
+        return is_wanted
+    may_be_any = len(wanted) > 1 and name.size > 2 and query.form == "recommendation"
+    return (is_wanted or may_be_any) and _is_ordered(search, name, MIN_ORDERED if is_wanted else MUCH_ORDERED)
+
+
+def _is_a_thing(name: Name, terms: Indices, is_extracted: bool, code: str | None) -> bool:
+    parts = {key_of(word, code) for word in listed("parts")}
+    if {name.key, name.key[-1:]} & parts or name.label.endswith("ed") or name.label in language(code).whole:
+        return False
+    if isinstance(meanings(code).get(name.key), Contrast):  # "I had the hot"
+        return False
+    is_term = bool((terms >= 0).mean() >= MIN_TERM_SHARE)
+    return is_term or len(name.key) > 1 or name.label[0] == "#" or (is_extracted and name.size < 5)
+
+
+def _is_own_name(search: Search, name: Name, place_name: str) -> bool:
+    """The oysters of an Oyster House are a dish: the place's name begins with its first word, and has capitals."""
+    place = key_of(place_name, None)
+    if name.key[:1] != place[:1] or not set(name.key) <= {*place, "s"}:
+        return False
+    return (
+        2 * sum(search.corpus.text(clause)[start].isupper() for clause, start, _ in name.uses.rows())
+        > name.size
+    )
 
 
 def _of_the_kind(search: Search, name: Name, vector: Vectors) -> bool:
@@ -137,17 +171,12 @@ def _of_the_kind(search: Search, name: Name, vector: Vectors) -> bool:
             return False
         together = int(kind[name.uses.clauses].sum())
         likeness, share = float(vector @ search.models.of_words([names[0].text])[0]), together / name.size
-        is_said = share >= max(0.1, 3 * kind.mean()) and (together >= 2 or name.size <= 2)
-        if not (share >= 0.8 or (is_said and likeness + share >= 0.5) or likeness >= OF_A_KIND):
+        is_said = share >= max(0.15, 3 * kind.mean()) and (together >= 2 or name.size <= 2)
+        if not (
+            share >= 0.8 or (is_said and likeness + share >= 0.5) or (together and likeness >= OF_A_KIND)
+        ):
             return False
     return True
-
-
-def _is_capitalised(search: Search, name: Name) -> bool:
-    return (
-        2 * sum(search.corpus.text(clause)[start].isupper() for clause, start, _ in name.uses.rows())
-        > name.size
-    )
 
 
 def _choices(search: Search, matcher: AspectMatcher, place_name: str) -> Iterator[tuple[Name, Indices]]:
@@ -156,28 +185,13 @@ def _choices(search: Search, matcher: AspectMatcher, place_name: str) -> Iterato
     extracted = [trimmed(item, "en") for item in _extracted(search)]
     numbered = _NUMBERED.findall("\n".join(search.words.texts)) if search.query.scope else []
     spellings = [*extracted * 2, *numbered, *map(corpus.term, range(len(corpus.terms.clause)))]
-    parts, place = {key_of(word, code) for word in listed("parts")}, key_of(place_name, None)
-    for name in gathered(
-        spellings, search.words, [word.text for names in search.query.things for word in names]
-    ):
+    kinds = [word.text for names in search.query.things for word in names]
+    for name in gathered(spellings, search.words, kinds):
         terms, is_extracted = _terms_at(search, name.uses), not name.spellings.isdisjoint(extracted)
         vector = unit(corpus.term_vectors[terms[terms >= 0]].sum(0))
-        is_thing = (
-            len(name.key) > 1
-            or name.label[0] == "#"
-            or (terms >= 0).mean() >= MIN_TERM_SHARE
-            or (is_extracted and name.size < 5)
-        )
-        is_part = (
-            name.key in parts
-            or name.key[-1:] in parts
-            or name.label.endswith("ed")
-            or name.label in language(code).whole
-        )
-        # The oysters of an Oyster House are a dish, so only the name's first word gives it away.
-        is_own_name = set(name.key) <= {*place, "s"} and name.key[:1] == place[:1]
         if (
-            (is_thing and not is_part and not (is_own_name and _is_capitalised(search, name)))
+            _is_a_thing(name, terms, is_extracted, code)
+            and not _is_own_name(search, name, place_name)
             and _in_scope(search, matcher, name, vector, is_extracted)
             and _of_the_kind(search, name, vector)
         ):

@@ -24,8 +24,8 @@ _NEGATED = re.compile(
 )
 _HAVE = "have|has|had|take|takes|accept|accepts|offer|allow|serve|provide|do|include|come with|get|sell|make|need|find"
 _DENIED_BEFORE = re.compile(
-    r"(?:\bno|\bwithout|\blacks?(?: of)?|\babsence of|\bsin|\bni|\bkeine?|\bpas de|\bfalta(?: de)?) (?:an? |any |\w+ or )?"
-    r"(?!problems?|issues?|more|one|other|extra|complaints?)(?:\w+ )?$"
+    r"(?:\bno|\bwithout|\blacks?(?: of)?|\babsence of|\bsin|\bni|\bkeine?|\bpas de|\bfalta(?: de)?) "
+    r"(?:an? |any |\w+ or )?(?!problems?|issues?|more|one|other|extra|complaints?)(?:\w+ )?$"
     rf"|(?<!\bi )(?<!\bwe )\b(?:(?:do|does|did|wo|will|would|ca)(?:n'?t| ?not)|no longer) (?:even |really )?(?:{_HAVE})"
     r" (?:an? |any )?(?:\w+ )?$"
     r"|(?:\bnot|(?:is|was|are|were)n'?t) (?:an? |any |even |very |really |that |so |too |quite |at all |for )*$"
@@ -36,12 +36,14 @@ _DENIED_BEFORE = re.compile(
     r"|(?:没有?|无|不(?:提供|含|能|可以|允许|支持|适合|让|用|需要|太)?)带?$"
 )
 _DENIED_AFTER = re.compile(
-    r"^(?: \w+){0,2}(?: not|n'?t| never) (?:available|allowed|accepted|provided|offered|permitted|taken|needed|required)"
+    r"^(?: \w+){0,2}(?: not|n'?t| never) (?:available|allowed|accepted|provided|offered|permitted"
+    r"|taken|needed|required)"
     r"|^(?: \w+)? (?:non-?existent|unavailable|prohibited|forbidden)|^(?:都|也)?(?:没有|不提供)(?!\w)"
 )
 _AFFIRMED_BEFORE = re.compile(
-    r"(?:(?<!\bi )(?<!\bwe )\b(?:ha[sd]|have|with|offer\w*|provide\w*|allow\w*|accept\w*|takes?|serve[sd]?|there(?:'s| is| are| was| were)"
-    r"|used|loved|enjoyed|hay|tienen?|admiten|aceptan)\b[\w ,-]{0,30}|[有供][\w、]{0,8})$"
+    r"(?:(?<!\bi )(?<!\bwe )\b(?:ha[sd]|have|with|offer\w*|provide\w*|allow\w*|accept\w*|takes?|serve[sd]?"
+    r"|there(?:'s| is| are| was| were)|used|loved|enjoyed"
+    r"|hay|tienen?|admiten|aceptan)\b[\w ,-]{0,30}|[有供][\w、]{0,8})$"
 )
 _AFFIRMED_AFTER = re.compile(
     r"^(?: \w+)? (?:is|was|are|were|available|provided|friendly|es|era)\b|^\w{0,2}[很不也非]"
@@ -133,7 +135,7 @@ def both_sides(search: Search) -> list[Finding]:
         if other.form == query.form and other.contrast == query.contrast:
             votes = np.where(votes == 0, _votes(search, other), votes)
     # A review takes one side. One that denies a thing names it too, so there a denial outweighs mentions.
-    weights = np.where(votes < 0, -1 if query.contrast else -len(votes), votes)
+    weights = np.where(votes < 0, -1 if query.contrast else -len(votes), votes.astype(int))
     leanings = np.sign(np.bincount(corpus.review_of, weights, len(corpus.reviews)))[corpus.review_of]
     findings, outright = [], search.naming(query)
     if query.contrast and query.contrast.same:

@@ -25,7 +25,8 @@ _NUMBER_WORDS = {
 }
 _CHINESE_DIGITS = dict(zip("一二三四五六七八九两", [*range(1, 10), 2], strict=True))
 _CHINESE_POWERS = {"十": 10, "百": 100, "千": 1000}
-_ONE = rf"(?:(?<![\d.,:/])\d{{1,7}}(?:[.,]\d{{1,3}})?|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二三四五六七八九两十百千]{{1,6}})"
+_DIGITS = r"(?<![\d.,:/])\d{1,7}(?:[.,]\d{1,3})?"
+_ONE = rf"(?:{_DIGITS}|\b(?:{'|'.join(_NUMBER_WORDS)})\b|[一二三四五六七八九两十百千]{{1,6}})"
 _RANGE = rf"(?P<low>{_ONE})(?: ?(?:[-–~]|to|or|a|o|到|至) ?[$£€]?(?P<high>{_ONE}))?"
 _END = r"(?![a-z])"
 
@@ -38,8 +39,10 @@ _CURRENCIES = {
     "other": "pesos?|rs|rupees?|₹|sgd|baht|cuc|chf|kr",
 }
 _CURRENCY = "|".join(_CURRENCIES.values())
-_PER = r"(?P<per> ?(?:/|per |an? |por |al |la |每|一)(?:night|day|hour|hr|person|head|noche|día|hora|persona|晚|天|小时|人))?"
+_PERIOD = "night|day|hour|hr|person|head|noche|día|hora|persona|晚|天|小时|人"
+_PER = rf"(?P<per> ?(?:/|per |an? |por |al |la |每|一)(?:{_PERIOD}))?"
 _MINUTES = {1: "minutes?|mins?|minutos?|分钟", 60: "hours?|hrs?|horas?|小时|钟头", 1440: "days?|días?|天"}
+# Blocks and stops have no length, and only need keys of their own.
 _METRES = {
     1: "met(?:er|re)s?|metros?|m|米",
     1000: "kilomet(?:er|re)s?|kms?|kilómetros?|公里",

@@ -82,7 +82,7 @@ class Cluster:
         options: dict[str, Any] = {"include_dashboard": False} if self._address == LOCAL else {}
         try:
             ray.init(self._address, logging_level=logging.ERROR, log_to_driver=False, **options)
-        except (ConnectionError, RuntimeError, ValueError) as error:
+        except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise ClusterError(f"Could not join Ray at {self._address}: {cause}") from error
         self._has_joined = True

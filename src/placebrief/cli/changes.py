@@ -1,6 +1,7 @@
 """The commands that change a library, and say how it stands."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -71,6 +72,15 @@ def _status_lines(found: "Status") -> Iterator[str]:
         else "Failed: nothing"
     )
     yield from (f"- {failed}" for failed in found.failed[:LINES_SHOWN])
+
+
+@contextmanager
+def _resumable() -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Stopped. Finished work is kept, and the same command does the rest.")
+        raise
 
 
 def _dry_run(inputs: list[Path], photos: Path | None, options: dict[str, Any], as_json: bool) -> None:
@@ -151,7 +161,7 @@ def build(
     if dry_run:
         _dry_run(inputs or [], photos, options, as_json)
         return
-    with placebrief.Library(library) as opened, progress() as draw:
+    with _resumable(), placebrief.Library(library) as opened, progress() as draw:
         report = opened.build(
             inputs or [],
             photos=photos,

@@ -49,10 +49,21 @@ class Graph:
         self.constants[name] = value
         return name
 
-    def linear(self, rows: str, *layers: Layer, after_gelu: bool = False) -> list[str]:
-        """Apply each of several layers to the same rows."""
+    def linear(
+        self, rows: str, *layers: Layer, after_gelu: bool = False, outliers: Sequence[int] = ()
+    ) -> list[str]:
+        """Apply each of several layers to the same rows. The columns of `outliers` are not quantised."""
         if not self._int8:
             return [self.add("Gemm", rows, weight, bias, transB=1) for weight, bias in layers]
+        if outliers:
+            columns, rest = np.array(outliers), np.ones(layers[0][0].shape[1], np.float32)
+            rest[columns] = 0
+            large = self.add("Gather", rows, columns, axis=1)
+            products = zip(self.linear(self.add("Mul", rows, rest), *layers), layers, strict=True)
+            return [
+                self.add("Gemm", large, weight[:, columns], product, transB=1)
+                for product, (weight, _) in products
+            ]
         # A few tokens are twenty times the size of the rest, and the runtime picks one scale for all of
         # them. Bringing each row to the same range first removes four fifths of the error.
         if after_gelu:

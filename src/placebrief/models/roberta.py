@@ -11,6 +11,8 @@ from placebrief.models.hub import map_tensor
 WIDTH = 768
 LAYERS = 12
 FIRST_POSITION = 2
+OUTLIERS = (77, 588)
+"""Between layers, these run 30 to 70 times as large as the rest, and would leave them a few steps of int8."""
 
 
 def span_model(weights: Path, *, int8: bool = True) -> onnx.ModelProto:
@@ -24,10 +26,10 @@ def span_model(weights: Path, *, int8: bool = True) -> onnx.ModelProto:
     for index in range(LAYERS):
         layer = f"encoder.layer.{index}"
         projections = (graph.pair(f"{layer}.attention.self.{part}") for part in ("query", "key", "value"))
-        query, key, value = graph.linear(rows, *projections)
+        query, key, value = graph.linear(rows, *projections, outliers=OUTLIERS)
         update = graph.attend(query, key, value, f"{layer}.attention.output.dense")
         rows = graph.norm(graph.add("Add", rows, update), f"{layer}.attention.output.LayerNorm")
-        (wide,) = graph.linear(rows, graph.pair(f"{layer}.intermediate.dense"))
+        (wide,) = graph.linear(rows, graph.pair(f"{layer}.intermediate.dense"), outliers=OUTLIERS)
         (update,) = graph.linear(
             graph.add("Gelu", wide), graph.pair(f"{layer}.output.dense"), after_gelu=True
         )

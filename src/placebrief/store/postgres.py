@@ -119,7 +119,7 @@ class Postgres:
 
     def _lost(self, cause: str) -> ConnectionLostError:
         return ConnectionLostError(
-            f"The connection to {self.name} was lost: {cause}. Run again when the server is back. Finished work is kept."
+            f"The connection to {self.name} was lost: {cause}. Run again when the server is back: no work is lost."
         )
 
     def explain(self, error: BaseException) -> Exception | None:

@@ -1,0 +1,21 @@
+"""Faults for builds that run as commands. Python imports this in each process that has this folder on its path."""
+
+import os
+import signal
+from pathlib import Path
+
+if notes := os.environ.get("FAULTS"):
+    from placebrief.build import refresh
+    from placebrief.models.reader import Reader
+
+    refresh.TEXTS_PER_WORKER = refresh.TEXTS_PER_TASK = 4
+    read = Reader.read
+
+    def read_or_die(self, text, field="text"):
+        Path(notes, f"reading-{os.getpid()}").touch()
+        if "always fatal" in text or ("once fatal" in text and not Path(notes, "died").exists()):
+            Path(notes, "died").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return read(self, text, field)
+
+    Reader.read = read_or_die

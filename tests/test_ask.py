@@ -1,0 +1,186 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as some
+
+from placebrief import InputError, Library
+from placebrief.answers.questions import parse, understood
+from placebrief.answers.values import values_in
+from placebrief.domains import BUNDLED, bundled_domain
+from placebrief.models.answerer import shared_answerer
+
+PLACES = {
+    ("Gull Oyster", "restaurant"): [
+        "You have to try the lobster roll.",
+        "The lobster rolls were delicious.",
+        "We loved the hot lobster roll. The waiter was friendly.",
+        "I had the lobster roll. It was superb.",
+        "The lobster pasta was excellent.",
+        "Great lobster pasta, and great oysters too.",
+        "The oysters were fresh and delicious.",
+        "Get the oysters! Skip the fish pie.",
+        "Don't order the fish pie.",
+        "The fish pie was dry and bland.",
+        "They don't take reservations, so we waited 45 minutes.",
+        "No reservations. The wait was about 45 min.",
+        "We waited an hour for a table.",
+        "I made a reservation by phone.",
+        *(f"We came on day {day} of our trip. It was raining. We walked home." for day in range(60)),
+    ],
+    ("Tern Hotel", "hotel"): [
+        {"text": "Very quiet at night, we slept well.", "date": "2025-05-01"},
+        {"text": "Our room was quiet.", "date": "2025-05-02"},
+        {"text": "There was no noise at all.", "date": "2025-05-03"},
+        {"text": "The street was noisy all night.", "date": "2025-05-04"},
+        {"text": "It was not quiet.", "date": "2025-05-05"},
+        {"text": "The room cost $120 and parking was $20 a night.", "date": "2019-03-01"},
+        {"text": "Parking is $35 a night.", "date": "2025-01-01"},
+        {"text": "We paid 35 dollars for parking.", "date": "2025-04-01"},
+        {"text": "Central Park is ten minutes away.", "date": "2025-04-02"},
+        {"text": "The breakfast was great. There is no pool.", "date": "2025-04-03"},
+        {"text": "Great breakfast! Ask for a room on the top floor.", "date": "2025-04-04"},
+        {"text": "The breakfast was cold.", "date": "2025-04-05"},
+    ],
+    ("雾桥饭店", "restaurant"): [
+        *("烤鸭非常好吃，推荐。", "烤鸭很好吃，皮很脆。", "水煮鱼也很好吃。", "炒饭很难吃，不推荐。"),
+        *("排队排了半个小时。", "排队30分钟才有位子。", "环境很安静。", "里面太吵了。", "店里有点吵。"),
+    ],
+    ("Casa Gaviota", "restaurant"): [
+        *(
+            "La paella estaba deliciosa.",
+            "Recomiendo la paella, es buenísima.",
+            "Las croquetas están muy ricas.",
+        ),
+        *("La tortilla estaba seca y mala.", "El menú cuesta 15 euros.", "El menú por 15€ está muy bien."),
+        "No tienen terraza.",
+    ],
+}
+
+
+@pytest.fixture(scope="module")
+def town(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("ask")
+    rows = (
+        {"place_name": name, "category": kind} | ({"text": row} if isinstance(row, str) else row)
+        for (name, kind), reviews in PLACES.items()
+        for row in reviews
+    )
+    (folder / "reviews.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with Library(folder / "library.db") as library:
+        library.build(folder / "reviews.jsonl")
+        yield library
+
+
+@pytest.mark.parametrize(
+    ("place", "question", "expected"),
+    [
+        ("gull", "What should I order?", [("Lobster roll", 4), ("Oysters", 3), ("Lobster pasta", 2)]),
+        ("gull", "what's good at Gull Oyster", [("Lobster roll", 4), ("Oysters", 3), ("Lobster pasta", 2)]),
+        ("gull", "What should I avoid?", [("Fish pie", 3)]),
+        ("gull", "Do they take reservations?", [("No", 2), ("Yes", 1)]),
+        ("gull", "How long is the wait?", [("45 minutes", 2), ("An hour", 1)]),
+        ("tern", "Is it quiet at night?", [("Yes", 3), ("No", 2)]),
+        ("tern", "I sleep lightly. Is it noisy?", [("No", 3), ("Yes", 2)]),
+        ("tern", "¿Es tranquilo?", [("Sí", 3), ("No", 2)]),
+        ("tern", "How much is parking?", [("$35 a night", 2), ("$20 a night", 1)]),
+        ("tern", "How far is Central Park?", [("Ten minutes", 1)]),
+        ("tern", "Is there a pool?", [("No", 1)]),
+        ("tern", "How is the breakfast?", [("Great breakfast", 2), ("Cold breakfast", 1)]),
+        ("雾桥", "有什么好吃的？", [("烤鸭", 2), ("水煮鱼", 1)]),
+        ("雾桥", "What should I order?", [("烤鸭", 2), ("水煮鱼", 1)]),
+        ("雾桥", "安静吗？", [("否", 2), ("是", 1)]),
+        ("雾桥", "要排队多久？", [("半个小时", 2)]),
+        ("casa", "¿Qué debo pedir?", [("Paella", 2), ("Croquetas", 1)]),
+        ("casa", "¿Cuánto cuesta el menú?", [("15 euros", 2)]),
+        ("casa", "¿Tienen terraza?", [("No", 1)]),
+        ("tern", "Is there a helipad?", []),
+        ("tern", "How much is the spa?", []),
+        ("tern", "What is the wifi password?", []),
+        ("gull", "What is the best cocktail?", []),
+        ("雾桥", "可以停车吗？", []),
+    ],
+)
+def test_a_question_gets_its_distinct_answers(town, place, question, expected):
+    answers, stored = town.ask(place, question).answers, {review.id: review for review in town.reviews(place)}
+    assert [(answer.label, answer.reviews) for answer in answers] == expected
+    for answer in answers:
+        quote = answer.quote
+        assert stored[quote.review_id].text[quote.start : quote.end] == quote.text
+        assert quote.review_id in answer.review_ids
+        assert {span.review_id for span in answer.spans} == set(answer.review_ids)
+
+
+def test_an_open_question_gets_the_models_span(town):
+    (answer,) = town.ask("tern", "Which room should I ask for?").answers
+    assert "top floor" in answer.label.lower()
+
+
+def test_a_value_comes_with_its_dates(town, run):
+    arguments = "ask", "tern", "How much is parking?", "--library", town.location
+    assert "2025-01 to 2025-04" in run(*arguments).out
+    found = json.loads(run(*arguments, "--json").out)
+    assert (found["question"], found["answers"][1]["last"]) == ("How much is parking?", "2019-03-01")
+    assert (
+        run("ask", "tern", "Is there a helipad?", *arguments[3:]).out
+        == "The reviews of Tern Hotel do not say.\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "message"), [("", "empty"), (" ?? ", "empty"), ("Why? " * 100, "300 or fewer")]
+)
+def test_an_empty_or_long_question_is_refused(town, question, message):
+    with pytest.raises(InputError, match=message):
+        town.ask("tern", question)
+
+
+def test_a_place_without_words_has_no_answer(library, write):
+    library.build(write([{"text": "", "rating": 4}]))
+    assert library.ask("inn", "Is it quiet?").answers == []
+
+
+WORDS = ["what", "how much", "how many", "is", "the", "and", "#19", "parking", "quiet", "not", "best", "Park"]
+WORDS += ["¿qué", "好吃", "不", "吗", "多少钱", "$", ".", "'", "\0", "\ud800"]
+
+
+@given(
+    words=some.lists(some.sampled_from(WORDS), min_size=1, max_size=6),
+    place=some.sampled_from(["tern", "雾桥"]),
+)
+def test_any_question_is_answered_from_the_places_own_reviews(town, words, place):
+    found = town.ask(place, " ".join([*words, "it"]))
+    assert {key for answer in found.answers for key in answer.review_ids} <= {
+        one.id for one in town.reviews(place)
+    }
+
+
+@pytest.mark.parametrize(
+    ("measure", "spellings"),
+    [
+        ("duration", ["90 minutes", "an hour and a half", "1.5 hours", "1,5 horas", "一个半小时"]),
+        ("price", ["$1,200", "1200 dollars", "$1200.00 per night"]),
+        ("price", ["一百二十元", "120块", "¥120"]),
+        ("clock", ["7:30", "7.30 a.m.", "7点半"]),
+    ],
+)
+def test_one_value_has_many_spellings(measure, spellings):
+    assert len({value.key for spelling in spellings for (value,) in [values_in(spelling, measure)]}) == 1
+
+
+@pytest.mark.parametrize("name", BUNDLED)
+def test_a_common_question_and_its_paraphrases_ask_for_the_same(name):
+    domain = bundled_domain(name)
+    assert domain.questions
+    for question in domain.questions:
+        for text in question.paraphrases:
+            query = understood(text, domain, "Tern")
+            assert query.form == parse(question.text).form, text
+            assert question.text in [other.text for other in query.paraphrases]
+
+
+def test_the_model_finds_a_span_at_the_end_of_a_long_passage_and_knows_when_there_is_none():
+    passage = "We walked along the quay. " * 80 + "Parking was $35 a night."
+    start, end, margin = shared_answerer().extract("How much is parking?", passage)
+    assert ("$35" in passage[start:end], margin > 0) == (True, True)
+    assert shared_answerer().extract("How much is parking?", "The bed was soft.").margin < 0

@@ -1,0 +1,76 @@
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from html import unescape
+
+import anyio
+import pytest
+
+from placebrief.web import questions
+
+
+@pytest.fixture
+def site(visitor):
+    with visitor:  # one event loop, and so one worker, for all of a test's requests
+        yield visitor
+
+
+def links(response, start):
+    return [unescape(link) for link in re.findall(rf'href="({start}[^"]*)"', response.text)]
+
+
+def test_a_common_question_leads_to_its_answers_and_they_to_their_reviews(site):
+    (quiet,) = [link for link in links(site.get("/places/gull-wharf"), "/ask") if "quiet" in link]
+    sides = links(site.get(quiet), "/reviews")
+    answers = site.get("/api/places/gull-wharf/ask", params={"q": "Is it quiet at night?"}).json()["answers"]
+    assert len(sides) == len(answers) > 0
+    behind = site.get(sides[0]).text
+    assert f"{answers[0]['reviews']} reviews" in behind
+    assert "<mark" in behind
+
+    hostile = site.get("/ask", params={"place": "gull-wharf", "q": '"><script>helipad</script>?'}).text
+    assert ("do not say" in hostile, "<script>helipad" in hostile) == (True, False)
+    for place, question, status in (
+        ("gull-wharf", " ", 422),
+        ("gull-wharf", "a" * 301, 422),
+        ("none", "Quiet?", 404),
+    ):
+        assert site.get(f"/api/places/{place}/ask", params={"q": question}).status_code == status
+
+
+def test_a_visitor_gets_no_unconfirmed_report_contact_or_hidden_point(own, inn, write, small_rooms):
+    told = ["To book, call the host on 0131 496 0000.", "We found no bed bugs."]
+    own.build(write([{"place_id": inn, "text": text} for text in told]))
+    visitor, moderator = own.view(), own.view(moderator=True)
+    assert {answer.label for answer in moderator.ask(inn, "Are there bed bugs?").answers} == {"Yes", "No"}
+    assert visitor.ask(inn, "Are there bed bugs?").answers == []
+    assert "496" in str(moderator.ask(inn, "How do I call the host?").to_dict())
+    seen = visitor.ask(inn, "How do I call the host?").answers
+    assert "496" not in str([(one.label, one.quote.text) for one in seen])
+    assert visitor.ask(inn, "Are the rooms small?").answers
+    own.moderation.decide_point(inn, "cons", small_rooms.label, "hide")
+    assert visitor.ask(inn, "Are the rooms small?").answers == []
+
+
+def test_questions_are_bounded_in_number_and_time_and_pages_go_on(site, monkeypatch):
+    async def stuck(*_, **__):
+        entered.append(None)
+        await release.wait()
+        return {}
+
+    run_sync, entered, release = anyio.to_process.run_sync, [], site.portal.call(anyio.Event)
+    monkeypatch.setattr(anyio.to_process, "run_sync", stuck)
+    address = "/api/places/gull-wharf/ask?q=Is+it+quiet"
+    with ThreadPoolExecutor(questions.MAX_QUESTIONS) as pool:
+        waiting = [pool.submit(site.get, address) for _ in range(questions.MAX_QUESTIONS)]
+        while len(entered) < questions.MAX_QUESTIONS:
+            time.sleep(0.01)
+        assert site.get(address).status_code == 429
+        assert site.get("/places/gull-wharf").status_code == 200
+        site.portal.call(release.set)
+    assert [one.result().status_code for one in waiting] == [200] * questions.MAX_QUESTIONS
+    monkeypatch.setattr(
+        anyio.to_process, "run_sync", lambda *_, **options: run_sync(time.sleep, 600, **options)
+    )
+    monkeypatch.setattr(questions, "MAX_SECONDS", 0.2)
+    assert "too long" in site.get(address).json()["error"]
