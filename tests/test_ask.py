@@ -90,7 +90,7 @@ def town(tmp_path_factory):
         ("雾桥", "有什么好吃的？", [("烤鸭", 2), ("水煮鱼", 1)]),
         ("雾桥", "What should I order?", [("烤鸭", 2), ("水煮鱼", 1)]),
         ("雾桥", "安静吗？", [("否", 2), ("是", 1)]),
-        ("雾桥", "要排队多久？", [("半个小时", 2)]),
+        ("雾桥", "要排队多久？", [("30分钟", 2)]),
         ("casa", "¿Qué debo pedir?", [("Paella", 2), ("Croquetas", 1)]),
         ("casa", "¿Cuánto cuesta el menú?", [("15 euros", 2)]),
         ("casa", "¿Tienen terraza?", [("No", 1)]),

@@ -83,6 +83,6 @@ def facts(search: Search, measure: Measure) -> list[Finding]:
             spellings = Counter(search.corpus.text(at)[value.start : value.end].lower() for at, value in some)
             clauses = np.array([clause for clause, _ in some], np.intp)
             whole = clauses[relevant[clauses]]
-            label = capitalised(min(spellings, key=lambda one: (-spellings[one], one)).rstrip("."))
+            label = capitalised(min(spellings, key=lambda one: (-spellings[one], -len(one), one)).rstrip("."))
             findings.append(Finding(label, clauses, whole if len(whole) else None))
     return findings

@@ -9,11 +9,12 @@ import numpy as np
 from rapidfuzz import fuzz, process
 
 from placebrief.answers.concordance import Concordance, Uses, joined, singular, words_in
-from placebrief.answers.meanings import listed
+from placebrief.answers.meanings import bare, listed
 from placebrief.reviews.compounds import LINK
+from placebrief.reviews.corpus import Corpus
 from placebrief.reviews.languages import language
 from placebrief.reviews.qualities import is_general
-from placebrief.words import UNSPACED
+from placebrief.words import UNSPACED, capitalised
 
 Key = tuple[str, ...]
 MAX_NAMES = 700
@@ -37,6 +38,16 @@ class Name:
     @property
     def size(self) -> int:
         return len(self.uses.clauses)
+
+    def written(self, corpus: Corpus) -> str:
+        """Its label as guests mostly write it, which keeps the capitals of Ground Zero."""
+        counts = Counter(corpus.text(clause)[start:end] for clause, start, end in self.uses.rows())
+        own = (
+            one
+            for one in sorted(counts, key=lambda one: (-counts[one], len(one), one))
+            if bare(one) == bare(self.label)
+        )
+        return self.label if self.label[0] == "#" else capitalised(" ".join(next(own, self.label).split()))
 
 
 def trimmed(phrase: str, code: str | None) -> str:

@@ -1,7 +1,6 @@
 """Open questions: the model's spans in the best passages, grouped, then counted over every review."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -102,13 +101,6 @@ def _named(search: Search, spellings: list[str], among: Mask) -> Iterator[tuple[
             yield name, clauses
 
 
-def _written(search: Search, name: Name) -> str:
-    """A name as guests write it, which keeps the capitals of Ground Zero."""
-    spellings = Counter(search.corpus.text(at)[start:end] for at, start, end in name.uses.rows())
-    own = (spelling for spelling, _ in spellings.most_common() if spelling.lower() == name.label)
-    return capitalised(next(own, name.label))
-
-
 def _said(search: Search, spans: dict[int, str], among: Mask) -> Iterator[Finding]:
     """A longer answer is given by every clause that is like its own, and has half of its words."""
     words, vectors, free = search.words, search.corpus.vectors, among.copy()
@@ -144,7 +136,7 @@ def _from_terms(search: Search, relevant: Mask) -> list[Finding]:
     corpus = search.corpus
     spellings = [corpus.term(term) for term in np.flatnonzero(relevant[corpus.terms.clause]).tolist()]
     return [
-        Finding(_written(search, name), clauses)
+        Finding(name.written(corpus), clauses)
         for name, clauses in _named(search, spellings, relevant)
         if search.review_count(clauses) > 1 and len(clauses) >= MIN_SHARE_BESIDE * name.size
     ]
@@ -184,5 +176,5 @@ def open_answers(search: Search) -> list[Finding]:
             quotable = seen.clauses[is_chosen]
             vector = unit(corpus.vectors[quotable].sum(0))
             alike = clauses[corpus.vectors[clauses] @ vector >= ALIKE_MENTION]
-            findings.append(Finding(_written(search, name), np.union1d(alike, quotable), quotable))
+            findings.append(Finding(name.written(corpus), np.union1d(alike, quotable), quotable))
     return findings

@@ -45,6 +45,7 @@ class Query:
     contrast: Contrast | None
     scope: tuple[str, ...]
     """Example words of the aspects that a recommendation must be of."""
+    domain: str
     paraphrases: tuple["Query", ...] = ()
 
     def wordings(self) -> list["Query"]:
@@ -160,7 +161,7 @@ def _parse_sentence(text: str, code: str | None, domain: str, place_name: str) -
             things.append((meaning.same if isinstance(meaning, Contrast) else meaning) or (Word(phrase),))
     if form == "price" and not things:
         things.append(cost_words())
-    return Query(text, code, form, tuple(dict.fromkeys(things))[:MAX_THINGS], contrast, scope)
+    return Query(text, code, form, tuple(dict.fromkeys(things))[:MAX_THINGS], contrast, scope, domain)
 
 
 def _bounded(pattern: str) -> str:

@@ -17,13 +17,13 @@ from placebrief.reviews.aspects import NO_ASPECT, AspectMatcher
 from placebrief.reviews.clusters import spread
 from placebrief.reviews.corpus import Indices, Vectors
 from placebrief.reviews.languages import language
-from placebrief.words import capitalised
 
 PASSAGES = 20
 CANDIDATES = 90
 MIN_SCORE = 0.4
 MIN_TERM_SHARE = 0.35
 """A single word is a thing if the reader takes it for one this often. "Hot" is not."""
+KNOWN = 0.45
 OF_A_KIND = 0.7
 MIN_ORDERED, MUCH_ORDERED = 0.025, 0.15
 """How often a thing follows "ordered" or "had the". A topping hardly does, and a dish of any name often."""
@@ -126,14 +126,14 @@ def _is_ordered(search: Search, name: Name, least: float) -> bool:
     return ordered >= least * len(sides) and accompanying <= ACCOMPANIMENT * ordered and not is_adjective
 
 
-def _in_scope(
-    search: Search, matcher: AspectMatcher, name: Name, vector: Vectors, is_extracted: bool
-) -> bool:
+def _in_scope(search: Search, matcher: AspectMatcher, name: Name, vector: Vectors) -> bool:
     """Whether it is the sort of thing that can be ordered, or seen."""
     query, aspect = search.query, int(matcher.listed([name.label], matcher.nearest(vector[None]))[0])
     if not (wanted := {matcher.with_example(word) for word in query.scope} - {NO_ASPECT}):
         return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
-    is_wanted = aspect in wanted or (aspect == NO_ASPECT and is_extracted and "food" in query.scope)
+    # At a restaurant, a thing that is like nothing else is a dish that the reader has never met.
+    is_unknown = matcher.listed([name.label], matcher.nearest(vector[None], KNOWN))[0] == NO_ASPECT
+    is_wanted = aspect in wanted or (is_unknown and "food" in query.scope and query.domain == "restaurant")
     is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
     if search.corpus.language != "en" or (is_wanted and (is_rare or query.things)):
         return is_wanted
@@ -192,7 +192,7 @@ def _choices(search: Search, matcher: AspectMatcher, place_name: str) -> Iterato
         if (
             _is_a_thing(name, terms, is_extracted, code)
             and not _is_own_name(search, name, place_name)
-            and _in_scope(search, matcher, name, vector, is_extracted)
+            and _in_scope(search, matcher, name, vector)
             and _of_the_kind(search, name, vector)
         ):
             yield name, terms
@@ -209,6 +209,6 @@ def recommendations(search: Search, matcher: AspectMatcher, place_name: str) -> 
             telling = naming[np.abs(search.corpus.scores[naming]) >= MIN_SCORE]
             stance: Stance = "negative" if is_warning else "positive"
             findings.append(
-                Finding(capitalised(name.label), clauses, telling if len(telling) else naming, stance)
+                Finding(name.written(search.corpus), clauses, telling if len(telling) else naming, stance)
             )
     return findings
