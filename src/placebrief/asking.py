@@ -18,13 +18,12 @@ from placebrief.models.answerer import shared_answerer
 from placebrief.models.reader import shared_reader
 from placebrief.moderation.applying import moderated
 from placebrief.moderation.points import hidden_words
-from placebrief.records import TEXT_FIELDS, ReadReview
 from placebrief.reviews.aspects import AspectMatcher
 from placebrief.reviews.corpus import Corpus
 from placebrief.reviews.repeats import without_repeats
 from placebrief.spans import Spans
 from placebrief.store import decisions, reviews
-from placebrief.views.contacts import without_contacts
+from placebrief.views.contacts import with_blotted_contacts
 from placebrief.views.visitor import for_visitor, unconfirmed_spans
 
 
@@ -38,11 +37,6 @@ def _models() -> Models:
     )
 
 
-def _blotted(item: ReadReview) -> ReadReview:
-    texts = {field: without_contacts(text) for field in TEXT_FIELDS if (text := getattr(item.review, field))}
-    return replace(item, review=replace(item.review, **texts))  # type: ignore[arg-type]
-
-
 def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor: bool = False) -> Answers:
     question = checked(question)
     brief, docket = stored_brief(connection, place_id), decisions.docket(connection, place_id)
@@ -53,7 +47,11 @@ def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor:
     found = []
     if any(len(reading.clauses) for item in read for reading in item.readings.values()):
         # Blotted before they are searched, so that no part of a phone number can become an answer.
-        corpus = Corpus(list(map(_blotted, read)) if is_visitor else read)
+        corpus = Corpus(
+            [replace(item, review=with_blotted_contacts(item.review)) for item in read]
+            if is_visitor
+            else read
+        )
         tests: list[Callable[[Span], bool]] = [hidden_words(brief, docket).overlap] if docket.rulings else []
         brief = moderated(brief, docket)
         if is_visitor:

@@ -24,6 +24,7 @@ from placebrief.store.database import Database
 
 if TYPE_CHECKING:
     from placebrief.answers.records import Answers
+    from placebrief.drivers.records import Drivers
     from placebrief.exports.changes import Changes
     from placebrief.exports.tables import Row, TableName
     from placebrief.ingest.preview import Preview
@@ -235,6 +236,16 @@ class Library:
 
         with self._database.transaction() as connection:
             return ask(connection, places.find(connection, place).id, question)
+
+    def drivers(self, market: Where | None = None, *, top: int = 10, sample: int = 50_000) -> "Drivers":
+        """The words and aspects that mark the satisfied and the dissatisfied guests of a market.
+
+        `market` is such as `{"city": "Osaka", "language": "zh", "since": "2024"}`. By default it is every place.
+        """
+        from placebrief.drivers.market import drivers_of
+
+        with self._database.transaction() as connection:
+            return drivers_of(connection, market or {}, top, sample)
 
     def reviews(self, place: str) -> list[Review]:
         """A place's reviews as stored: the text that quotes and spans refer to."""

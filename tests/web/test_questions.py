@@ -6,7 +6,7 @@ from html import unescape
 import anyio
 import pytest
 
-from placebrief.web import questions
+from placebrief.web import slow_lane
 
 
 @pytest.fixture
@@ -61,16 +61,16 @@ def test_questions_are_bounded_in_number_and_time_and_pages_go_on(site, monkeypa
     run_sync, entered, release = anyio.to_process.run_sync, [], site.portal.call(anyio.Event)
     monkeypatch.setattr(anyio.to_process, "run_sync", stuck)
     address = "/api/places/gull-wharf/ask?q=Is+it+quiet"
-    with ThreadPoolExecutor(questions.MAX_QUESTIONS) as pool:
-        waiting = [pool.submit(site.get, address) for _ in range(questions.MAX_QUESTIONS)]
-        while len(entered) < questions.MAX_QUESTIONS:
+    with ThreadPoolExecutor(slow_lane.MAX_WAITING) as pool:
+        waiting = [pool.submit(site.get, address) for _ in range(slow_lane.MAX_WAITING)]
+        while len(entered) < slow_lane.MAX_WAITING:
             time.sleep(0.01)
         assert site.get(address).status_code == 429
         assert site.get("/places/gull-wharf").status_code == 200
         site.portal.call(release.set)
-    assert [one.result().status_code for one in waiting] == [200] * questions.MAX_QUESTIONS
+    assert [one.result().status_code for one in waiting] == [200] * slow_lane.MAX_WAITING
     monkeypatch.setattr(
         anyio.to_process, "run_sync", lambda *_, **options: run_sync(time.sleep, 600, **options)
     )
-    monkeypatch.setattr(questions, "MAX_SECONDS", 0.2)
+    monkeypatch.setattr(slow_lane, "MAX_SECONDS", 0.2)
     assert "too long" in site.get(address).json()["error"]

@@ -145,7 +145,9 @@ def _is_a_thing(name: Name, terms: Indices, is_extracted: bool, code: str | None
     parts = {key_of(word, code) for word in listed("parts")}
     if {name.key, name.key[-1:]} & parts or name.label.endswith("ed") or name.label in language(code).whole:
         return False
-    if isinstance(meanings(code).get(name.key), Contrast):  # "I had the hot"
+    if set(name.key) <= language(code).function or isinstance(
+        meanings(code).get(name.key), Contrast
+    ):  # "I had the hot"
         return False
     is_term = bool((terms >= 0).mean() >= MIN_TERM_SHARE)
     return is_term or len(name.key) > 1 or name.label[0] == "#" or (is_extracted and name.size < 5)

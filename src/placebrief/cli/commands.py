@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import placebrief
-from placebrief.cli import changes, inspecting, publishing
+from placebrief.cli import changes, inspecting, markets, publishing
 from placebrief.cli.options import (
     DEFAULT_LIBRARY,
     Json,
@@ -130,6 +130,7 @@ def compare(
         display(*_narrowing(where), comparison_table(briefs))
 
 
+app.command()(markets.drivers)
 app.command()(publishing.serve)
 app.command()(publishing.export)
 app.command()(publishing.report)

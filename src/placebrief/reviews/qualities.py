@@ -116,7 +116,7 @@ def is_general(word: str, code: str | None) -> bool:
     return any(name in GENERAL.values() for name, _ in _lexicon().words.get(code or "", {}).get(word, ()))
 
 
-def _negation(before: str, code: str) -> str | None:
+def negation(before: str, code: str) -> str | None:
     negating = language(code).negating
     if code == "zh":
         return max((word for word in negating if before.endswith(word)), key=len, default=None)
@@ -138,20 +138,20 @@ def _listed(corpus: Corpus, clause: int, code: str, sign: int) -> Iterator[Sayin
             continue
         if len(word) == 1 and not any(a <= match.start() < b for a, b in opinions):
             continue  # a single character is as often part of another word
-        negation = _negation(text[max(start, match.start() - 30) : match.start()], code)
+        denial = negation(text[max(start, match.start() - 30) : match.start()], code)
         for name, is_adjective in meanings:
             said = lexicon.qualities[name]
-            if said.sign == sign and (not negation or not is_adjective):
+            if said.sign == sign and (not denial or not is_adjective):
                 yield Saying(name, *match.span(), word if is_adjective else None)
             elif (
                 said.sign != sign
                 and said.opposite
-                and (negation or _COULD_BE.search(text, start, match.start()))
+                and (denial or _COULD_BE.search(text, start, match.start()))
             ):
                 yield Saying(
                     said.opposite,
                     *match.span(),
-                    f"{negation}{word}" if code == "zh" and is_adjective else None,
+                    f"{denial}{word}" if code == "zh" and is_adjective else None,
                 )
 
 

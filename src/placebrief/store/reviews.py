@@ -196,12 +196,14 @@ def contents(connection: sql.Connection, place_id: str) -> dict[str, str]:
     }
 
 
+def with_readings(review: Review, data: bytes | None) -> ReadReview:
+    return ReadReview(review, dict(zip(review.parts(), unpacked(data) if data else [], strict=False)))
+
+
 def load(connection: sql.Connection, place_id: str) -> list[ReadReview]:
     """A place's reviews, in order of their ids as briefs give them."""
     query = sql.select(readings.c.data, *_FIELDS).select_from(reviews.outerjoin(readings, _READ))
     rows = connection.execute(query.where(reviews.c.place_id == place_id, _LIVE)).all()
-    loaded = []
-    for row, review in zip(rows, as_listed([Review(*row[1:]) for row in rows]), strict=True):
-        parts = unpacked(row.data) if row.data else []
-        loaded.append(ReadReview(review, dict(zip(review.parts(), parts, strict=False))))
+    listed = as_listed([Review(*row[1:]) for row in rows])
+    loaded = (with_readings(review, row.data) for row, review in zip(rows, listed, strict=True))
     return sorted(loaded, key=lambda item: item.review.id)

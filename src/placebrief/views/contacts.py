@@ -1,6 +1,10 @@
 """Blotting out phone numbers and e-mail addresses. The text keeps its length, so offsets still hold."""
 
 import re
+from dataclasses import replace
+from typing import Any
+
+from placebrief.records import TEXT_FIELDS, Review
 
 BLOT = "•"
 MIN_PHONE_DIGITS = 7
@@ -40,3 +44,10 @@ def without_contacts(text: str) -> str:
     if _AT.search(text):
         text = _EMAIL.sub(_blotted, text)
     return _NUMBER.sub(_blotted_if_phone, text)
+
+
+def with_blotted_contacts(review: Review) -> Review:
+    texts: dict[str, Any] = {
+        field: without_contacts(text) for field in TEXT_FIELDS if (text := getattr(review, field))
+    }
+    return replace(review, **texts)

@@ -10,7 +10,9 @@ from placebrief.answers.records import Answer, Answers
 from placebrief.assembly import DEFAULT_TOP, EVERY_POINT, read_brief
 from placebrief.brief import Brief
 from placebrief.comparisons import clear_leader
+from placebrief.drivers.records import Drivers
 from placebrief.errors import InputError, NotFoundError, PlaceNotFoundError
+from placebrief.segments import Where
 from placebrief.store import briefs, domains, places, queue, reviews, search
 from placebrief.store.database import Database
 from placebrief.store.listings import ASPECT, CITY
@@ -25,6 +27,7 @@ REVIEWS_PER_PAGE = 20
 CITIES_LISTED = 8
 MAX_COMPARED = 4
 POINTS_COMPARED = 4
+DRIVERS_LISTED, DRIVERS_SAMPLE = 8, 6000
 
 
 def offset_of(page: int, size: int) -> int:
@@ -77,6 +80,14 @@ class View:
     def ask(self, place: str, question: str) -> Answers:
         with self._database.transaction() as connection:
             return self._ask(connection, place, question)
+
+    def drivers(self, market: Where) -> Drivers:
+        from placebrief.drivers.market import drivers_of
+
+        with self._database.transaction() as connection:
+            return drivers_of(
+                connection, market, DRIVERS_LISTED, DRIVERS_SAMPLE, is_visitor=not self.is_moderator
+            )
 
     def questions(self, place: str) -> list[str]:
         """The common questions of a place's domain."""

@@ -8,7 +8,7 @@ from fastapi.security import HTTPBearer
 from placebrief.library import Library
 from placebrief.views.view import View
 from placebrief.web.guard import Keys
-from placebrief.web.questions import Questions
+from placebrief.web.slow_lane import SlowLane
 
 _BEARER = HTTPBearer(auto_error=False, scheme_name="moderator", description="The moderator's token.")
 
@@ -23,9 +23,9 @@ def keys_of(request: Request) -> Keys:
     return keys
 
 
-def questions_of(request: Request) -> Questions:
-    questions: Questions = request.app.state.questions
-    return questions
+def slow_lane_of(request: Request) -> SlowLane:
+    lane: SlowLane = request.app.state.slow_lane
+    return lane
 
 
 def is_signed_in(request: Request) -> bool:

@@ -9,11 +9,12 @@ from pydantic import Field
 
 from placebrief.answers.records import Answers
 from placebrief.brief import Brief, PointSection
+from placebrief.drivers.records import Drivers
 from placebrief.moderation.records import Decision, DecisionPage, ReportPage, StrayPage, Waiting
 from placebrief.moderation.rulings import AlertAction, PhotoAction, PointAction
 from placebrief.views.records import Claim, Comparison, Overview, Results, ReviewPage, Section, Side
-from placebrief.web.access import api_view, library_of, questions_of, require_token
-from placebrief.web.parameters import MAX_NUMBER, Page, Place, Question, Search, Size, Top
+from placebrief.web.access import api_view, library_of, require_token, slow_lane_of
+from placebrief.web.parameters import MAX_NUMBER, Facet, Page, Place, Question, Search, Size, Top
 
 # With a limit, pydantic also refuses the half characters that JSON can spell and no database takes.
 Text = Annotated[str, Field(max_length=2000)]
@@ -97,7 +98,7 @@ def search(
 @reading.get("/places/{id:path}/ask", response_model=Answers)
 async def ask(request: Request, id: PlaceInPath, q: Question) -> Response:
     """The distinct answers that a place's reviews give. There are none if the reviews do not say."""
-    return _json(await questions_of(request).answers(api_view(request), id, q))
+    return _json(await slow_lane_of(request).answers(api_view(request), id, q))
 
 
 # An id may hold slashes, so this takes the whole rest of the path. Routes below a place must come before it.
@@ -122,7 +123,21 @@ async def reviews(
 ) -> Response:
     """The reviews behind a claim, with the words that bear it out. Offsets count code points."""
     claim = Claim(section, label, side, q)
-    return _json(await questions_of(request).reviews(api_view(request), place, claim, page=page, size=size))
+    return _json(await slow_lane_of(request).reviews(api_view(request), place, claim, page=page, size=size))
+
+
+@reading.get("/drivers", response_model=Drivers)
+async def drivers(
+    request: Request,
+    city: Facet = "",
+    language: Facet = "",
+    domain: Facet = "",
+    since: Facet = "",
+    until: Facet = "",
+) -> Response:
+    """The words and aspects that mark satisfied and dissatisfied guests, from a sample of a market's reviews."""
+    market = {"city": city, "language": language, "domain": domain, "since": since, "until": until}
+    return _json(await slow_lane_of(request).drivers(api_view(request), market))
 
 
 @reading.get("/comparison", response_model=Comparison)

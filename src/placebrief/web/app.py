@@ -16,7 +16,7 @@ from placebrief.errors import InputError, NotFoundError, PlacebriefError
 from placebrief.library import Library
 from placebrief.web import api, desk_pages, pages
 from placebrief.web.guard import Guard, Keys
-from placebrief.web.questions import Questions
+from placebrief.web.slow_lane import SlowLane
 
 STATIC = Path(__file__).with_name("static")
 MAX_BODY_BYTES = 64 * 1024
@@ -69,7 +69,7 @@ def create_app(
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.library, app.state.keys = library, Keys(token)
-    app.state.questions = Questions(library)
+    app.state.slow_lane = SlowLane(library)
     for router in (pages.router, api.reading, api.moderating, desk_pages.entrance, desk_pages.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=STATIC))

@@ -6,10 +6,11 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from placebrief.errors import PlaceNotFoundError
+from placebrief.drivers.records import MARKET_FIELDS
+from placebrief.errors import InputError, PlaceNotFoundError
 from placebrief.views.records import Claim, Section, Side
 from placebrief.views.view import MAX_COMPARED
-from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view, questions_of
+from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view, slow_lane_of
 from placebrief.web.links import Links, with_query
 from placebrief.web.parameters import Page, Place, Question, Search, Top
 from placebrief.web.rendering import render
@@ -66,7 +67,7 @@ async def reviews(
     q: str = "",
     number: Annotated[Page, Query(alias="page")] = 1,
 ) -> Response:
-    found = await questions_of(request).reviews(
+    found = await slow_lane_of(request).reviews(
         page_view(request), place, Claim(section, label, side, q), page=number
     )
     return page(request, "reviews.html", found=found)
@@ -75,9 +76,24 @@ async def reviews(
 @router.get("/ask")
 async def ask(request: Request, place: Place, q: Question = "") -> Response:
     view = page_view(request)
-    found = await questions_of(request).answers(view, place, q)
+    found = await slow_lane_of(request).answers(view, place, q)
     questions = await run_in_threadpool(view.questions, found.place.id)
     return page(request, "answers.html", found=found, questions=questions)
+
+
+@router.get("/drivers")
+async def drivers(request: Request) -> Response:
+    given, view = dict(request.query_params), page_view(request)
+    market, changes = (
+        {field: value for field in MARKET_FIELDS if (value := given.get(prefix + field, "").strip()[:200])}
+        for prefix in ("", "versus_")
+    )
+    try:
+        wanted = [market, market | changes] if changes else [market]
+        markets = [await slow_lane_of(request).drivers(view, one) for one in wanted]
+    except InputError as error:
+        return page(request, "drivers.html", 422, given=given, markets=[], fault=str(error))
+    return page(request, "drivers.html", given=given, markets=markets, fault=None)
 
 
 @router.get("/compare")

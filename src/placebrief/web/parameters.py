@@ -9,6 +9,7 @@ MAX_NUMBER = 2**31 - 1
 Search = Annotated[str, Query(max_length=200, description="Part of a name, with a city or a postal code.")]
 Place = Annotated[str, Query(description="A place's id or whole name.")]
 Question = Annotated[str, Query(description="A question of up to 300 characters.")]
+Facet = Annotated[str, Query(max_length=200, description="Empty for any.")]
 Page = Annotated[int, Query(ge=1, le=1_000_000, description="Pages are numbered from 1.")]
 Size = Annotated[int, Query(ge=1, le=100, description="How many a page holds.")]
 Top = Annotated[int, Query(ge=1, le=100, description="The most pros and cons to give.")]

@@ -1,4 +1,4 @@
-"""Questions take seconds of a core, so they queue for a process of their own, and pages never wait for them."""
+"""Questions and drivers take seconds of a core, so they queue for a process of their own, and pages never wait."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -9,15 +9,17 @@ from fastapi import HTTPException
 
 from placebrief.answers.questions import needs_model, parse
 from placebrief.answers.records import Answers
+from placebrief.drivers.records import Drivers
 from placebrief.errors import InputError
 from placebrief.library import Library
 from placebrief.models.answerer import PREPARED
+from placebrief.segments import Where
 from placebrief.views.records import Claim, ReviewPage
 from placebrief.views.view import View
 
 Result = TypeVar("Result")
 
-MAX_QUESTIONS = 6
+MAX_WAITING = 6
 """One is answered at a time, and the rest wait."""
 MAX_SECONDS = 30
 _RETRY = {"Retry-After": "10"}
@@ -29,39 +31,48 @@ def _in_worker(location: str, is_moderator: bool, work: Callable[[View], Result]
     return work(_open(location).view(moderator=is_moderator))
 
 
-class Questions:
+class SlowLane:
     def __init__(self, library: Library) -> None:
         self._location = library.location
         self._asked = 0
         self._turn = anyio.CapacityLimiter(1)
 
     async def answers(self, view: View, place: str, question: str) -> Answers:
-        return await self._queued(view, question, partial(View.ask, place=place, question=question))
+        return await self._asking(view, question, partial(View.ask, place=place, question=question))
 
     async def reviews(self, view: View, place: str, claim: Claim, **paging: Any) -> ReviewPage:
         """The reviews behind any claim. Those behind an answer are found by asking again."""
         work = partial(View.reviews, place=place, claim=claim, **paging)
         if claim.section == "answers":
-            return await self._queued(view, claim.question, work)
+            return await self._asking(view, claim.question, work)
         return await anyio.to_thread.run_sync(work, view)
 
-    async def _queued(self, view: View, question: str, work: Callable[[View], Result]) -> Result:
+    async def drivers(self, view: View, market: Where) -> Drivers:
+        return await self._queued(view, partial(View.drivers, market=market))
+
+    async def _asking(self, view: View, question: str, work: Callable[[View], Result]) -> Result:
         try:
             query = parse(question)
         except InputError as error:
             raise HTTPException(422, str(error)) from error
-        if self._asked >= MAX_QUESTIONS:
+        return await self._queued(
+            view, work, must_download=needs_model(query) and not PREPARED.path.is_file()
+        )
+
+    async def _queued(
+        self, view: View, work: Callable[[View], Result], *, must_download: bool = False
+    ) -> Result:
+        if self._asked >= MAX_WAITING:
             raise HTTPException(429, "Many questions are being answered. Ask again shortly.", _RETRY)
         self._asked += 1
         try:
-            if needs_model(query) and not PREPARED.path.is_file():
-                # Outside the time limit, which would cut the one download short every time.
+            if must_download:  # outside the time limit, which would cut the download short every time
                 await anyio.to_thread.run_sync(PREPARED.prepare, limiter=self._turn)
             with anyio.fail_after(MAX_SECONDS):
                 return await anyio.to_process.run_sync(
                     _in_worker, self._location, view.is_moderator, work, cancellable=True, limiter=self._turn
                 )
         except (TimeoutError, anyio.BrokenWorkerProcess) as error:
-            raise HTTPException(503, "That question took too long. Ask again shortly.", _RETRY) from error
+            raise HTTPException(503, "That took too long. Ask again shortly.", _RETRY) from error
         finally:
             self._asked -= 1

@@ -1,0 +1,1 @@
+"""What marks the satisfied and the dissatisfied guests of a market."""

@@ -1,0 +1,54 @@
+"""A library that any release wrote opens whole. Never remake a released sample: add a migration."""
+
+import gzip
+import json
+import runpy
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from placebrief import Library
+from placebrief.store.database import Database
+from placebrief.store.tables import REVISIONS, VERSION_TABLE, metadata
+
+HERE = Path(__file__).parent
+maker = runpy.run_path(HERE / "make.py")
+
+
+def within(then, now):
+    """`now`, less the fields that later releases have added."""
+    if isinstance(then, dict):
+        return {key: within(value, now[key]) for key, value in then.items()}
+    if isinstance(then, list):
+        return [within(*pair) for pair in zip(then, now, strict=True)]
+    return now
+
+
+@pytest.mark.parametrize("revision", REVISIONS)
+def test_a_released_library_opens_whole_and_builds_on(revision, tmp_path, write):
+    path = tmp_path / "library.db"
+    path.write_bytes(gzip.decompress((HERE / f"{revision}.db.gz").read_bytes()))
+    held = json.loads((HERE / f"{revision}.json").read_text(encoding="utf-8"))
+    with Library(path) as library:
+        assert within(held, maker["holdings"](library)) == held
+        with closing(Database(path)) as database, database.transaction() as connection:
+            context = MigrationContext.configure(connection, opts={"version_table": VERSION_TABLE})
+            assert compare_metadata(context, metadata) == []
+
+        new = [
+            {"place_id": "annex", "text": "Kind staff."},
+            {"place_id": "tern", "review_id": "r4", "deleted": False},
+        ]
+        report = library.build(write([maker["ROWS"][5], *new]))
+        assert (report.forgotten, report.restored, report.reviews.added, report.failed) == (1, 1, 1, [])
+        (brief,) = library.briefs()
+        assert (brief.place.name, brief.place.domain, brief.review_count, len(brief.photos)) == (
+            "Tern House",
+            "inn",
+            7,
+            1,
+        )
+        assert (brief.alerts[0].confirmed, brief.cons[0].label) == (["r2"], "Snug rooms")

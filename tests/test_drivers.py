@@ -1,0 +1,109 @@
+import json
+
+import pytest
+from fastapi.testclient import TestClient
+
+from placebrief import InputError, Library
+from placebrief.web.app import create_app
+
+pytestmark = pytest.mark.both_stores
+
+GUESTS = [
+    ("Leith", 5, "2025-01", "The staff were friendly. The room was fine."),
+    ("Leith", 1, "2025-02", "The bathroom was dirty. The room was fine. We found bed bugs."),
+    ("Leith", 2, "2023-02", "The bathroom was dirty, call me on 0131 496 0000."),
+    ("青岚", 5, "2025-03", "早餐很丰富。"),
+    ("青岚", 1, "2025-04", "房间太吵了。"),
+    ("Whitby", None, "2025-05", "The garden was beautiful and peaceful."),
+    ("Whitby", None, "2025-05", "The bed was lumpy and uncomfortable."),
+]
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("drivers")
+    rows = (
+        {
+            "place_id": f"{city}{at % 2}",
+            "city": city,
+            "review_id": f"{kind}-{at}",
+            "rating": stars,
+            "date": date,
+        }
+        | {"text": text}
+        for kind, (city, stars, date, text) in enumerate(GUESTS)
+        for at in range(12)
+    )
+    (folder / "reviews.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
+    with Library(folder / "library.db") as library:
+        library.build(folder / "reviews.jsonl", domain="hotel")
+        yield library
+
+
+@pytest.fixture
+def hotels(built, copy_of, new_location):
+    with copy_of(built, new_location()) as library:
+        yield library
+
+
+def counts(drivers):
+    return {driver.label: (driver.satisfied, driver.dissatisfied) for driver in drivers}
+
+
+def test_a_word_or_aspect_marks_the_guests_who_use_it_more(hotels):
+    found = hotels.drivers({"city": "leith", "since": "2025"})
+    assert (found.reviews, found.places, found.satisfied.reviews, found.dissatisfied.reviews) == (
+        24,
+        2,
+        12,
+        12,
+    )
+    assert counts(found.satisfied.words) == {"friendly": (12, 0), "staff": (12, 0)}
+    assert counts(found.dissatisfied.words) == {"bathroom": (0, 12), "dirty": (0, 12)}
+    assert counts(found.satisfied.aspects) == {"service": (12, 0)}
+    assert "bathroom" in counts(found.dissatisfied.aspects)
+    for quote in found.dissatisfied.words[0].quotes:
+        (review,) = (review for review in hotels.reviews(quote.place_id) if review.id == quote.review_id)
+        assert review.text[quote.start : quote.end] == quote.text == "The bathroom was dirty."
+
+
+def test_a_word_is_counted_within_its_language_and_unrated_guests_by_their_words(hotels):
+    found = hotels.drivers(top=30)
+    (breakfast,) = (driver for driver in found.satisfied.words if driver.label == "早餐")
+    assert (breakfast.satisfied_share, found.by_text) == (1.0, 24)
+    assert counts(found.dissatisfied.words)["lumpy"] == (0, 12)
+
+
+def test_a_sample_is_the_same_each_time_and_says_that_it_is_one(hotels, built):
+    assert hotels.drivers(sample=50) == built.drivers(sample=50)
+    assert (hotels.drivers(sample=50).is_sample, hotels.drivers().is_sample) == (True, False)
+
+
+def test_a_hidden_point_gives_no_quote(hotels):
+    for place in ("Leith0", "Leith1"):
+        hotels.moderation.decide_point(place, "pros", "Friendly staff", "hide")
+    assert hotels.drivers({"city": "Leith"}).satisfied.words == []
+
+
+@pytest.mark.parametrize(("market", "message"), [({"city": "Paris"}, "Leith"), ({"stars": "4"}, "language")])
+def test_an_unknown_market_names_the_known_ones(hotels, market, message):
+    with pytest.raises(InputError, match=message):
+        hotels.drivers(market)
+
+
+def test_two_markets_stand_side_by_side(hotels, run):
+    arguments = "drivers", "--language", "English", "--versus", "language=zh", "--library", hotels.location
+    assert [json.loads(line)["reviews"] for line in run(*arguments, "--json").out.splitlines()] == [60, 24]
+    assert any("service" in line and "food" in line for line in run(*arguments).out.splitlines())
+
+
+def test_the_page_shows_two_markets_and_no_report_or_phone_number(hotels):
+    with TestClient(create_app(hotels, "the-moderators-own-token"), base_url="http://localhost") as site:
+        page = site.get("/drivers", params={"city": "Leith", "versus_city": "青岚"}).text
+        assert all(
+            words in page for words in ("The staff were friendly", "早餐很丰富", '<svg class="bar twin"')
+        )
+        assert not any(words in page for words in ("bugs", "496"))
+        refused = site.get("/drivers", params={"city": "<b>"})
+        assert (refused.status_code, "<b>" in refused.text) == (422, False)
+        assert site.get("/api/drivers", params={"language": "zh"}).json()["reviews"] == 24
