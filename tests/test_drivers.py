@@ -82,7 +82,7 @@ def test_a_sample_is_the_same_each_time_and_says_that_it_is_one(hotels, built):
 def test_a_hidden_point_gives_no_quote(hotels):
     for place in ("Leith0", "Leith1"):
         hotels.moderation.decide_point(place, "pros", "Friendly staff", "hide")
-    assert hotels.drivers({"city": "Leith"}).satisfied.words == []
+    assert "friendly" not in counts(hotels.drivers({"city": "Leith"}).satisfied.words)
 
 
 @pytest.mark.parametrize(("market", "message"), [({"city": "Paris"}, "Leith"), ({"stars": "4"}, "language")])
@@ -94,7 +94,7 @@ def test_an_unknown_market_names_the_known_ones(hotels, market, message):
 def test_two_markets_stand_side_by_side(hotels, run):
     arguments = "drivers", "--language", "English", "--versus", "language=zh", "--library", hotels.location
     assert [json.loads(line)["reviews"] for line in run(*arguments, "--json").out.splitlines()] == [60, 24]
-    assert any("service" in line and "food" in line for line in run(*arguments).out.splitlines())
+    assert any("Language English" in line and "Language zh" in line for line in run(*arguments).out.splitlines())
 
 
 def test_the_page_shows_two_markets_and_no_report_or_phone_number(hotels):

@@ -57,6 +57,11 @@ def test_of_one_file_the_takedown_counts_and_of_two_the_later(library, write):
     assert library.brief("inn").review_count == 5
 
 
+def test_an_id_that_its_place_lacks_takes_down_no_other_places_review(library, write):
+    library.build([write(ROWS), write([{"review_id": "x", "text": "Fine."}], "pub.jsonl")])
+    assert library.build(write([{"review_id": "r0", "deleted": True}], "pub.jsonl")).taken_down == 0
+
+
 def test_a_flag_that_cannot_be_followed_is_named(library, write):
     rows = [*ROWS, {"place_id": "pub", "review_id": "r9", "deleted": True}, ROWS[1] | {"deleted": "perhaps"}]
     reasons = " ".join(map(str, library.build(write(rows)).skipped))

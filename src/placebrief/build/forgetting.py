@@ -9,7 +9,7 @@ from placebrief.build.report import Forgotten
 from placebrief.errors import InputError, PlaceNotFoundError
 from placebrief.ingest.values import to_person
 from placebrief.records import Place, Review
-from placebrief.store import aliases, briefs, decisions, photos, places, reviews, settings, tombstones
+from placebrief.store import aliases, briefs, decisions, failures, photos, places, reviews, settings, tombstones
 from placebrief.store.aliases import former_name
 from placebrief.store.tombstones import Key, id_key, person_key, photo_key, place_key, words_key
 
@@ -140,6 +140,7 @@ class Removal:
         reviews.remove(connection, list(self._reviews))
         reviews.drop_unused_readings(connection, {review.content() or b"" for review in self._reviews})
         photos.remove(connection, self._photos)
+        failures.prune(connection)
         changed = {review.place_id for review in self._reviews} | {photo.place_id for photo in self._photos}
         for place_id in changed | {place.id for place in self._places}:
             briefs.withdraw(connection, place_id)

@@ -46,7 +46,7 @@ class Merge:
         """Or restore. Gives the place that has changed, if any."""
         review_id, source, deleted = takedown
         found = reviews.with_id(self._connection, review_id, home)
-        if not found and by_file_name:  # a bare list of ids
+        if by_file_name and not reviews.has_any(self._connection, home):  # a bare list of ids
             found = reviews.with_id(self._connection, review_id, None)
         found = [review for review in found if review.source == source] or ([] if source else found)
         if len(found) != 1:

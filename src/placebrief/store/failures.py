@@ -54,6 +54,12 @@ def forgive(connection: sql.Connection) -> None:
     connection.execute(failures.delete())
 
 
+def prune(connection: sql.Connection) -> None:
+    """Drop those of reviews and photos that are gone, since a reason may quote them."""
+    is_kept = [sql.exists().where(table.c.content == failures.c.key) for table in (reviews, photos)]
+    connection.execute(failures.delete().where(failures.c.kind != "place", ~sql.or_(*is_kept)))
+
+
 def clear(connection: sql.Connection, place_id: str) -> None:
     connection.execute(
         failures.delete().where(failures.c.kind == "place", failures.c.key == place_id.encode())

@@ -65,6 +65,10 @@ def of_place(connection: sql.Connection, place_id: str) -> list[Review]:
     return _select(connection, sql.true(), place_id)
 
 
+def has_any(connection: sql.Connection, place_id: str) -> bool:
+    return bool(connection.scalar(sql.select(sql.exists().where(reviews.c.place_id == place_id))))
+
+
 def live(connection: sql.Connection, place_id: str) -> list[Review]:
     return _select(connection, _LIVE, place_id)
 
