@@ -41,6 +41,7 @@ PLACES = {
         {"text": "The breakfast was great. There is no pool.", "date": "2025-04-03"},
         {"text": "Great breakfast! Ask for a room on the top floor.", "date": "2025-04-04"},
         {"text": "The breakfast was cold.", "date": "2025-04-05"},
+        "Check-in is at 3pm and check-out is at 11am. Breakfast is from 7am to 10am.",
     ],
     ("雾桥饭店", "restaurant"): [
         *("烤鸭非常好吃，推荐。", "烤鸭很好吃，皮很脆。", "水煮鱼也很好吃。", "炒饭很难吃，不推荐。"),
@@ -76,8 +77,15 @@ def town(tmp_path_factory):
     ("place", "question", "expected"),
     [
         ("gull", "What should I order?", [("Lobster roll", 4), ("Oysters", 3), ("Lobster pasta", 2)]),
-        ("gull", "what's good at Gull Oyster", [("Lobster roll", 4), ("Oysters", 3), ("Lobster pasta", 2)]),
+        ("gull", "whats good at Gull Oyster", [("Lobster roll", 4), ("Oysters", 3), ("Lobster pasta", 2)]),
         ("gull", "What should I avoid?", [("Fish pie", 3)]),
+        ("gull", "what not to order", [("Fish pie", 3)]),
+        ("gull", "Should I order the fish pie?", [("No", 3)]),
+        ("tern", "isnt there a lot of noise", [("No", 3), ("Yes", 2)]),
+        ("tern", "what time is checkout", [("11am", 1)]),
+        ("tern", "What time does breakfast end?", [("7am to 10am", 1)]),
+        ("tern", "Is there a gym or a pool?", [("No", 1)]),
+        ("雾桥", "有什么不推荐的菜", [("炒饭", 1)]),
         ("gull", "Do they take reservations?", [("No", 2), ("Yes", 1)]),
         ("gull", "How long is the wait?", [("45 minutes", 2), ("An hour", 1)]),
         ("tern", "Is it quiet at night?", [("Yes", 3), ("No", 2)]),
@@ -128,7 +136,13 @@ def test_a_value_comes_with_its_dates(town, run):
 
 
 @pytest.mark.parametrize(
-    ("question", "message"), [("", "empty"), (" ?? ", "empty"), ("Why? " * 100, "300 or fewer")]
+    ("question", "message"),
+    [
+        ("", "empty"),
+        (" ?? ", "empty"),
+        ("Why? " * 100, "300 or fewer"),
+        ("Is it clean and is it quiet?", "one at a time"),
+    ],
 )
 def test_an_empty_or_long_question_is_refused(town, question, message):
     with pytest.raises(InputError, match=message):
@@ -149,7 +163,7 @@ WORDS += ["¿qué", "好吃", "不", "吗", "多少钱", "$", ".", "'", "\0", "\
     place=some.sampled_from(["tern", "雾桥"]),
 )
 def test_any_question_is_answered_from_the_places_own_reviews(town, words, place):
-    found = town.ask(place, " ".join([*words, "it"]))
+    found = town.ask(place, " ".join([*words, "it"]).replace("and", "and also"))
     assert {key for answer in found.answers for key in answer.review_ids} <= {
         one.id for one in town.reviews(place)
     }

@@ -94,7 +94,9 @@ def test_an_unknown_market_names_the_known_ones(hotels, market, message):
 def test_two_markets_stand_side_by_side(hotels, run):
     arguments = "drivers", "--language", "English", "--versus", "language=zh", "--library", hotels.location
     assert [json.loads(line)["reviews"] for line in run(*arguments, "--json").out.splitlines()] == [60, 24]
-    assert any("Language English" in line and "Language zh" in line for line in run(*arguments).out.splitlines())
+    assert any(
+        "Language English" in line and "Language zh" in line for line in run(*arguments).out.splitlines()
+    )
 
 
 def test_the_page_shows_two_markets_and_no_report_or_phone_number(hotels):

@@ -29,6 +29,14 @@ def exported(library, **options):
     ("down", "up"),
     [
         (ROWS[0] | {"deleted": True}, ROWS[0] | {"deleted": False}),
+        (
+            ROWS[0] | {"text": "[removed]", "deleted": True},
+            {"review_id": "r0", "deleted_at": "0000-00-00 00:00:00"},
+        ),
+        (
+            {"place_id": "inn", "text": TEXTS[0], "deleted": True},
+            {"place_name": "inn", "review_id": "r0", "deleted": "no"},
+        ),
         (ROWS[0] | {"deleted": "2026-01-02 10:00"}, ROWS[0]),
         (
             {"place_id": "inn", "review_id": "r0", "deleted": 1},
@@ -66,7 +74,7 @@ def test_a_flag_that_cannot_be_followed_is_named(library, write):
     rows = [*ROWS, {"place_id": "pub", "review_id": "r9", "deleted": True}, ROWS[1] | {"deleted": "perhaps"}]
     reasons = " ".join(map(str, library.build(write(rows)).skipped))
     assert "neither true nor false" in reasons
-    assert "review r9: the library does not have it" in reasons
+    assert "review r9 of pub: the library does not have it" in reasons
     assert [(place.id, place.review_count) for place in library.places()] == [("inn", 5)]
 
 
@@ -88,7 +96,8 @@ def test_a_photo_is_taken_down_and_restored_after_its_file_has_gone(library, wri
         Image.new("RGB", (320, 240), colour).save(tmp_path / f"shots/inn/{colour}.jpg")
     library.build(photos=tmp_path / "shots")
     before, row = exported(library), {"file": "inn/red.jpg", "place_id": "inn"}
-    assert library.build(photos=write([row | {"deleted": True}], "shots/changes.jsonl")).taken_down == 1
+    elsewhere = {"file": "./shots/inn/red.jpg", "place_id": "inn", "deleted": True}
+    assert library.build(photos=write([elsewhere], "changes.jsonl")).taken_down == 1
     library.build(photos=tmp_path / "shots")
     assert [photo.file for photo in library.brief("inn").photos] == ["inn/blue.jpg"]
     assert library.thumbnail("inn", "inn/red.jpg") is None

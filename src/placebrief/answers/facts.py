@@ -17,6 +17,11 @@ CHECKED = 16
 TRIES = 2
 MIN_MARGIN = -2
 _NOT_FREE = re.compile(r"(?:\bno|\bnot|n't|\bwish|\bshould|不|没)[\w ]{0,20}$")
+_DIFFERENCE = (
+    re.compile("赔付?$|优惠$|便宜了?$|贵了?$|省了?$"),
+    re.compile(" (?:more|off|less|cheaper|más|menos)\\b|的?[优券代]"),
+)
+"""A saving or a surcharge is not the price."""
 Key = tuple[object, ...]
 
 
@@ -34,18 +39,27 @@ def _value_of(search: Search, clause: int, named: list[tuple[int, int]], measure
         return min((max(start - value.end, value.start - end) for start, end in spans), default=0)
 
     def fits(value: Value) -> bool:
+        before, after = text[: value.start - first], text[value.end - first :]
+        if _DIFFERENCE[0].search(before[-6:]) or (measure == "price" and _DIFFERENCE[1].match(after)):
+            return False
+        if measure == "count" and re.match("[a-z]", after):  # a 1200ft pool
+            return False
         if measure == "count":
-            return any(0 <= start - value.end <= MAX_COUNT_GAP for start, _ in named)
-        if value.key == ("free",) and (
-            gap(value, named) > 12 or _NOT_FREE.search(text[: value.start - first])
-        ):
+            return any(
+                0 < start - value.end + bool(UNSPACED.search(text)) <= MAX_COUNT_GAP for start, _ in named
+            )
+        if value.key == ("free",) and (gap(value, named) > 12 or _NOT_FREE.search(before)):
             return False
         rivals = [span for span in others if not (value.start < span[1] and span[0] < value.end)]
         is_anothers = measure == "price" and bool(rivals) and 2 * gap(value, rivals) + 6 < gap(value, named)
         return gap(value, named) <= (MAX_GAP // 6 if UNSPACED.search(text) else MAX_GAP) and not is_anothers
 
     values = (Value(first + start, first + end, key) for start, end, key in values_in(text, measure))
-    return min(filter(fits, values), key=lambda value: gap(value, named), default=None)
+    # "Check-in is at 3pm and check-out is at 11am": a value mostly follows its thing.
+    first_named = min(start for start, _ in named)
+    return min(
+        filter(fits, values), key=lambda one: gap(one, named) + 8 * (one.end <= first_named), default=None
+    )
 
 
 def _is_confirmed(search: Search, uses: list[tuple[int, Value]]) -> bool:
@@ -77,6 +91,9 @@ def facts(search: Search, measure: Measure) -> list[Finding]:
             clause, value = after, _value_of(search, after, named[clause], measure)
         if value:
             uses[value.key].append((clause, value))
+    # Those who pay give many prices, which would let a few who did not come first.
+    if 3 * len(uses.get(("free",), ())) < sum(map(len, uses.values())):
+        uses.pop(("free",), None)
     findings = []
     for some in sorted(uses.values(), key=len, reverse=True)[:CHECKED]:
         if _is_confirmed(search, some):

@@ -59,6 +59,10 @@ def listed(name: str) -> tuple[str, ...]:
     return tuple(_split(_tables()[name]))
 
 
+def members(kind: str) -> list[str]:
+    return _split(_tables()["members"].get(singular(kind), ""))
+
+
 def cost_words() -> Words:
     return _by_language(_tables()["cost"])
 
@@ -95,6 +99,7 @@ def meanings(code: str | None) -> dict[tuple[str, ...], Words | Contrast]:
     known: dict[tuple[str, ...], Words | Contrast] = {}
     for words in map(_by_language, _tables()["same"]):
         known |= {bare(word.text): words for word in words if word.language == code}
+    known.pop(("close",), None)  # "closes" without its plural is another word
     for contrast in _contrasts():
         is_general = Word(GENERAL[1], "en") in contrast.same
         for side, general in ((contrast, GOOD), (contrast.reversed(), BAD)):

@@ -88,8 +88,11 @@ def _grown(spelling: str, words: Concordance) -> tuple[str, Uses]:
     code, space = words.corpus.language, "" if UNSPACED.search(spelling) else " "
     uses = words.uses(spelling, as_noun=True)
     if spelling.startswith("#"):
-        befores = (words.sides(*use)[0] for use in uses.rows())
-        return spelling, uses.where(np.array([bool(_NUMBERING.search(before)) for before in befores], bool))
+        leads = [_NUMBERING.search(words.sides(*use)[0]) for use in uses.rows()]
+        is_marked = np.array([bool(lead and lead[0] != "the ") for lead in leads], bool)
+        # "The 19" is the dish only where guests mostly write #19. Elsewhere "the 2" are two sauces.
+        is_led = np.array(list(map(bool, leads)), bool)
+        return spelling, uses.where(is_led if 2 * is_marked.sum() > is_led.sum() else is_marked)
     while len(uses.clauses) >= MIN_GROWN and len(words_in(spelling)) < MAX_WORDS:
         for step in (1, -1):
             word, count = words.commonest_neighbour(uses, step, len(space))
@@ -195,7 +198,7 @@ class _Gathering:
                 name.uses = name.uses if name.key[-1] in listed("broad") else joined([])
             elif varieties and 5 * varieties[0].size >= max(3 * in_longer, 2 * name.size):
                 self._join(name, varieties[0])
-            elif len(longer) > 1 and in_longer >= name.size * (0.4 if name.key in self._ingredients else 1):
+            elif len(longer) > 1 and in_longer >= name.size * (0.25 if name.key in self._ingredients else 1):
                 name.uses = joined([])
             else:
                 for other in [other for other in varieties if 2 * other.size <= name.size]:

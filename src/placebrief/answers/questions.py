@@ -32,6 +32,10 @@ _PLACE_WORDS = {
 _SCOPING = "drink drinks dish dishes food meal meals menu item items ordering plato platos 菜"
 _PROPER_NAME = re.compile(r"(?<=\w )[A-Z][a-z]+(?: (?:of |de )?[A-Z][a-z]+)+")
 _SENTENCE_BREAK = re.compile(r"(?<=\w{3}[.!?]) (?=\S)|(?<=[。！？])(?=\w)")
+_APOSTROPHE = re.compile(
+    r"’|(?:(?<=\bwhat)|(?<=\bhow)|(?<=here))(?=s\b)|(?:(?<=\b(?:is|do)n)|(?<=\baren)|(?<=oesn|uldn))(?=t\b)"
+)
+_TWO_QUESTIONS = re.compile(r"\w,? and (?:is|are|do|does|can|how|what|where|when)\b")
 _A_NOT_A = re.compile(r"(\w)不(?=\1)")
 
 
@@ -133,7 +137,9 @@ def parse(question: str, domain: str = "", place_name: str = "") -> Query:
 
 
 def _parse_sentence(text: str, code: str | None, domain: str, place_name: str) -> Query:
-    plain = re.sub(r"^\W+", "", text.lower().replace("’", "'"))
+    plain = re.sub(r"^\W+", "", _APOSTROPHE.sub("'", text.lower()))
+    if _TWO_QUESTIONS.search(plain):
+        raise InputError("That is two questions. Ask one at a time.")
     form = _form_of(plain, code)
     scope = _scope(plain, code, domain) if form in ("recommendation", "warning") else ()
     framing = (
@@ -142,7 +148,14 @@ def _parse_sentence(text: str, code: str | None, domain: str, place_name: str) -
         _PLACE_WORDS.get(domain, ""),
         _SCOPING * bool(scope),
     )
-    idle = {*" ".join(framing).split(), *language(code).function, *language(code).degree}
+    idle = {
+        "isn",
+        "aren",
+        "shouldn",
+        *" ".join(framing).split(),
+        *language(code).function,
+        *language(code).degree,
+    }
 
     # Central Park is one thing, and is neither central nor a place to park.
     proper = [] if text.istitle() or code not in ("en", "es") else _PROPER_NAME.findall(text)
@@ -154,11 +167,23 @@ def _parse_sentence(text: str, code: str | None, domain: str, place_name: str) -
     if own and (first := WORD.findall(place_name.lower())[0]) and f" {first.title()}" in text:
         idle.add(first)
     contrast, has_sides = None, form in ("yes_no", "opinion")
-    for phrase, meaning in _phrases(words, code):
+    if form == "yes_no":
+        asked = ((GOOD, "advising"), (BAD, "discouraging"))
+        contrast = next((side for side, name in asked if re.search(wording(code)[name], plain)), None)
+    previous = ""
+    for phrase, meaning in _phrases(
+        ["closing" if form == "clock" and w == "close" else w for w in words], code
+    ):
         if isinstance(meaning, Contrast) and has_sides and not (contrast and contrast.same):
             contrast = meaning
         elif phrase not in idle and meaning not in (GOOD, BAD):
-            things.append((meaning.same if isinstance(meaning, Contrast) else meaning) or (Word(phrase),))
+            names = (meaning.same if isinstance(meaning, Contrast) else meaning) or (Word(phrase),)
+            things.append(things.pop() + names if things and previous in ("or", "o", "或") else names)
+        previous = previous if phrase in ("a", "an", "un", "una") else phrase
+    if form == "open" and not things:  # "What should I bring?"
+        things += [(Word(word),) for word in words if word not in language(code).function and code != "zh"][
+            -1:
+        ]
     if form == "price" and not things:
         things.append(cost_words())
     return Query(text, code, form, tuple(dict.fromkeys(things))[:MAX_THINGS], contrast, scope, domain)

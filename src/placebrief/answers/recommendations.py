@@ -6,8 +6,9 @@ from itertools import islice
 
 import numpy as np
 
+from placebrief.answers.advice import advice
 from placebrief.answers.concordance import Uses
-from placebrief.answers.meanings import Contrast, listed, meanings
+from placebrief.answers.meanings import Contrast, listed, meanings, members
 from placebrief.answers.names import MAX_WORDS, Name, gathered, key_of, trimmed
 from placebrief.answers.passages import best_passages, items_of
 from placebrief.answers.records import Stance
@@ -36,22 +37,9 @@ _ORDERED = re.compile(
 ACCOMPANIMENT = 4
 """What follows "with" this many times as often as it is ordered is a topping."""
 _ACCOMPANYING = re.compile(r"\b(?:with|topped|w/|on)\W[\w ,&-]*$")
+_VERB = re.compile(r"\b(?:is|was|are|were)\b")
 _NEXT_WORD = re.compile(r" ([a-z]+)")
 _NUMBERED = re.compile(r"#\d{1,3}\b")
-_ADVICE = re.compile(
-    "get|try|order|recom|miss|skip|pass|wrong|avoid|away|clear|bother|evit|pid|hay que|[荐必要别]"
-)
-"""A quick test for the two patterns below."""
-_URGED = re.compile(
-    r"(?:^\W*|\b(?:must|to|gotta|should|definitely|just|and|so|but) )(?:get|try|order) (?:the |their |a )?#?$"
-    r"|\brecommend\w* (?:\w+ )?(?:the |their )?#?$|\b(?:don'?t|do not|never) (?:miss|skip|pass)|\bgo wrong with"
-    r"|\brecom(?:iendo|endamos|endable)|\bhay que (?:probar|pedir)|(?<!不)推荐|必[点玩去看]|一定要"
-)
-_WARNED = re.compile(
-    r"\b(?:skip|avoid|stay away from|pass on|steer clear of"
-    r"|(?:n'?t|not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*(?: with)?"
-    r"|evit\w+|no (?:pid|recom)\w+) (?:\w+ ){0,2}#?$|(?:不推荐|别点|不要点|别去)\w{0,3}$"
-)
 _NOT_A_CHOICE = ("staff", "price", "location", "hotel", "place", "wait", "crowds", "booking")
 """Example words of the aspects in which there is nothing to choose."""
 
@@ -66,7 +54,9 @@ def _extracted(search: Search) -> list[str]:
         start, end, margin = search.extract(clause)
         if margin > 0:
             found += [
-                item for item in items_of(corpus.text(clause)[start:end]) if len(item.split()) <= MAX_WORDS
+                item
+                for item in items_of(corpus.text(clause)[start:end])
+                if len(item.split()) <= MAX_WORDS and not _VERB.search(item)
             ]
     return found
 
@@ -86,7 +76,7 @@ def _sides(search: Search, uses: Uses, terms: Indices) -> tuple[Indices, Indices
     sides: dict[bool, list[int]] = {True: [], False: []}
     term_scores, roles = corpus.terms.records["score"], corpus.clauses["role"]
     for (clause, start, end), term in zip(uses.rows(), terms.tolist(), strict=True):
-        before, said, after = words.sides(clause, start, end)[0][-36:], [clause], clause + 1
+        before, said, after = words.sides(clause, start, end)[0], [clause], clause + 1
         score = corpus.scores[clause] if term < 0 else term_scores[term] / SCALE
         is_followed = after < words.count and words.continues[after] and not words.has_term[after]
         if (
@@ -98,12 +88,8 @@ def _sides(search: Search, uses: Uses, terms: Indices) -> tuple[Indices, Indices
             score, said = corpus.scores[after], [clause, after]  # "I had the soup. It was superb."
         if score < 0 and roles[said[-1]] == Role.NARRATIVE:
             score = 0
-        if _ADVICE.search(before):
-            is_urged = _URGED.search(before)
-            if _WARNED.search(before) and not (is_urged and re.search("miss|skip|pass", is_urged[0])):
-                score = -1
-            elif is_urged and corpus.scores[clause] > -MIN_SCORE:
-                score = 1
+        if (advised := advice(before)) < 0 or (advised and corpus.scores[clause] > -MIN_SCORE):
+            score = advised
         if search.is_about_here[clause] and abs(score) >= MIN_SCORE:
             sides[bool(score > 0)] += said
     praising, warning = (np.array(sides[side], np.intp) for side in (True, False))
@@ -133,6 +119,7 @@ def _in_scope(search: Search, matcher: AspectMatcher, name: Name, vector: Vector
         return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
     # At a restaurant, a thing that is like nothing else is a dish that the reader has never met.
     is_unknown = matcher.listed([name.label], matcher.nearest(vector[None], KNOWN))[0] == NO_ASPECT
+    is_unknown = is_unknown and query.form == "recommendation"
     is_wanted = aspect in wanted or (is_unknown and "food" in query.scope and query.domain == "restaurant")
     is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
     if search.corpus.language != "en" or (is_wanted and (is_rare or query.things)):
@@ -167,9 +154,15 @@ def _is_own_name(search: Search, name: Name, place_name: str) -> bool:
 def _of_the_kind(search: Search, name: Name, vector: Vectors) -> bool:
     """Whether a thing is what the question narrows to: a dessert, or something for children."""
     for names, uses in zip(search.query.things, search.things(search.query), strict=True):
+        if name.key[-1] in members(names[0].text):
+            continue
         kind = search.words.mask(uses.clauses)
         kind |= search.words.sentences == np.roll(np.where(kind, search.words.sentences, -1), 1)
-        if not kind.any() or name.key in {key_of(other.text, search.corpus.language) for other in names}:
+        if (
+            not kind.any()
+            or " ".join(name.key) in listed("broad")
+            or name.key in {key_of(other.text, search.corpus.language) for other in names}
+        ):
             return False
         together = int(kind[name.uses.clauses].sum())
         likeness, share = float(vector @ search.models.of_words([names[0].text])[0]), together / name.size

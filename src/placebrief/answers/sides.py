@@ -5,6 +5,7 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from placebrief.answers.advice import advice
 from placebrief.answers.concordance import Mask, Uses
 from placebrief.answers.meanings import GOOD, Contrast
 from placebrief.answers.questions import Query, wording
@@ -17,10 +18,13 @@ Votes = NDArray[np.int8]
 MIN_SCORE = 0.4
 MIN_HINT_LIKENESS = 0.6
 STRAY_MENTIONS, STRAY_SHARE = 6, 0.012
-"""So few of many reviews may name a thing in passing, and count only if they say that it is there."""
+"""So few of many reviews may name a thing in passing, and count only if they say that it is there.
+The same holds for a thing that as many deny."""
 _NEGATED = re.compile(
     r"(?:\b(?:not|no|never|hardly|barely|nothing|nor|without|cannot|ni|nada|poco|sin|nunca|impossible|nicht|kein\w*|pas|non|não)"
-    r"|n'?t)\b(?:\W+(?!but\b|and\b|pero\b)[\w']+){0,3}\W*$|(?:不|没|无|未)\w{0,3}$|\b(?:could|should)\b(?: \w+){1,4} $"
+    r"|n'?t)\b"
+    r"(?:\W+(?!but\b|and\b|pero\b|forget|miss|beat|only)[\w']+){0,3}\W*$|(?:不|没|无|未)\w{0,3}$"
+    r"|\b(?:could|should)\b(?: \w+){1,4} $"
 )
 _HAVE = "have|has|had|take|takes|accept|accepts|offer|allow|serve|provide|do|include|come with|get|sell|make|need|find"
 _DENIED_BEFORE = re.compile(
@@ -33,12 +37,13 @@ _DENIED_BEFORE = re.compile(
     r"|\bwish\w* (?:they|it|there|the \w+) (?:had|took|was|were|would \w+|\w+ed) (?:an? )?(?:\w+ )?$"
     r"|\bno (?:se )?(?:hay|hab[ií]a|tiene|ten[ií]a|admite|acepta|permite|dispone|ofrece|puede|es|est[aá]|vale|merece)n?"
     r" (?:\w+ )?$"
-    r"|(?:没有?|无|不(?:提供|含|能|可以|允许|支持|适合|让|用|需要|太)?)带?$"
+    r"|n't think (?:you can|they) (?:\w+ ){1,2}$"
+    r"|(?<!有)(?:没有?|无|不(?:提供|含|能|可以|允许|支持|适合|让|用|需要|太)?)带?$"
 )
 _DENIED_AFTER = re.compile(
     r"^(?: \w+){0,2}(?: not|n'?t| never) (?:available|allowed|accepted|provided|offered|permitted"
     r"|taken|needed|required)"
-    r"|^(?: \w+)? (?:non-?existent|unavailable|prohibited|forbidden)|^(?:都|也)?(?:没有|不提供)(?!\w)"
+    r"|^(?: \w+)? (?:non-?existent|unavailable|prohibited|forbidden|are a no)|^(?:都|也)?(?:没有|不提供)(?!\w)"
 )
 _AFFIRMED_BEFORE = re.compile(
     r"(?:(?<!\bi )(?<!\bwe )\b(?:ha[sd]|have|with|offer\w*|provide\w*|allow\w*|accept\w*|takes?|serve[sd]?"
@@ -48,7 +53,7 @@ _AFFIRMED_BEFORE = re.compile(
 _AFFIRMED_AFTER = re.compile(
     r"^(?: \w+)? (?:is|was|are|were|available|provided|friendly|es|era)\b|^\w{0,2}[很不也非]"
 )
-_UNSURE = re.compile(r"\b(?:if|whether|would|wish|hope|unless|si|ojalá)\b|如果|要是|希望|[?？]")
+_UNSURE = re.compile(r"\b(?:if|whether|would|wish|hope|unless|si|ojalá)\b|如果|要是|希望|有没有|[?？]")
 
 
 def _tally(count: int, clauses: list[int], votes: list[int]) -> Votes:
@@ -108,10 +113,11 @@ def _of_existence(search: Search, query: Query, among: Mask) -> Votes:
             affirmed[clause] |= bool(_AFFIRMED_BEFORE.search(before) or _AFFIRMED_AFTER.search(after))
             unsure[clause] |= bool(_NEGATED.search(before) or _UNSURE.search(words.texts[clause].lower()))
     found[unsure | ~search.is_about_here] = 0
-    if search.review_count(np.flatnonzero(found)) <= min(
-        STRAY_MENTIONS, STRAY_SHARE * len(search.corpus.reviews)
-    ):
-        found[~affirmed] = 0
+    mentions, denials = (search.review_count(np.flatnonzero(marked)) for marked in (found, denied))
+    is_stray = mentions <= min(STRAY_MENTIONS, STRAY_SHARE * len(search.corpus.reviews))
+    if is_stray or denials >= max(STRAY_MENTIONS, mentions / 5):
+        affirmed |= (search.corpus.clauses["role"] == Role.OPINION) & (search.corpus.scores >= MIN_SCORE)
+        found[~affirmed | ((search.corpus.scores <= -MIN_SCORE) & (not is_stray))] = 0
     found[denied] = -1
     return found
 
@@ -123,7 +129,11 @@ def _votes(search: Search, query: Query) -> Votes:
         return of_contrast(search, query.contrast or GOOD, verdicts)
     if query.contrast:
         among = naming | (words.following(naming) & bool(query.contrast.words()))
-        return of_contrast(search, query.contrast, among & search.is_about_here)
+        votes = of_contrast(search, query.contrast, among & search.is_about_here)
+        for clause, start, end in () if query.contrast.words() else search.named().rows():
+            if among[clause] and advice(words.sides(clause, start, end)[0]) < 0:
+                votes[clause] = -query.contrast.sign
+        return votes
     return _of_existence(search, query, naming)
 
 

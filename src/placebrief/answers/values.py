@@ -56,6 +56,7 @@ _SPAN_OF_TIME = (
     rf"|(?:{_RANGE}(?P<half>{_HALF})?\+?[ -]?(?:个多?|多)?|\b(?:an|una) )(?P<unit>{'|'.join(_MINUTES.values())}){_END}"
     rf"(?P<then_half>{_HALF})?"
 )
+_TIME = r"[012]?\d(?:[:.][0-5]\d)?(?: ?[ap]\.?m)?"
 _PATTERNS: dict[Measure, list[str]] = {
     "price": [
         rf"(?P<unit>[$£€¥￥₹]|\brs\.? ?){_RANGE}{_PER}",
@@ -69,6 +70,7 @@ _PATTERNS: dict[Measure, list[str]] = {
         rf"(?:{_RANGE}多?[ -]?|\ban? )(?P<length>{'|'.join(_METRES.values())}){_END}",
     ],
     "clock": [
+        rf"(?<![\d$£€.])(?P<opens>{_TIME}) ?(?:-|–|to|until|till) ?(?P<closes>{_TIME})(?<=[m.])(?![a-z])",
         r"(?<![\d$£€.])(?P<hour>[012]?\d)(?:[:.](?P<minute>[0-5]\d))? ?(?P<half_day>[ap])\.?m\b\.?",
         r"(?<![\d$£€.])(?P<hour>[012]?\d)[:：](?P<minute>[0-5]\d)(?! ?[ap]\.?m)",
         r"(?P<hour>[012]?\d|十[一二]?|[两三四五六七八九])点(?:(?P<half>半)|(?P<minute>[0-5]\d))?",
@@ -108,6 +110,8 @@ def _named(units: dict[int, str] | dict[str, str], word: str) -> int | str | Non
 
 
 def _key(measure: Measure, parts: dict[str, str]) -> tuple[object, ...]:
+    if "opens" in parts:
+        return tuple(re.sub(r"[:.]00|\D", "", parts[end]) for end in ("opens", "closes"))
     if measure == "clock":
         hour = 0 if "twelve" in parts else _number(parts["hour"]) % 12
         return hour, 30 if "half" in parts else int(parts.get("minute", 0))

@@ -9,7 +9,17 @@ from placebrief.build.report import Forgotten
 from placebrief.errors import InputError, PlaceNotFoundError
 from placebrief.ingest.values import to_person
 from placebrief.records import Place, Review
-from placebrief.store import aliases, briefs, decisions, failures, photos, places, reviews, settings, tombstones
+from placebrief.store import (
+    aliases,
+    briefs,
+    decisions,
+    failures,
+    photos,
+    places,
+    reviews,
+    settings,
+    tombstones,
+)
 from placebrief.store.aliases import former_name
 from placebrief.store.tombstones import Key, id_key, person_key, photo_key, place_key, words_key
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import sqlalchemy as sql
 
+from placebrief.build import takedowns
 from placebrief.build.homes import Homes
 from placebrief.build.report import BuildReport
 from placebrief.build.staging import Staging, Version
 from placebrief.build.versions import Rewrites, is_older
 from placebrief.ingest.identity import given_place
 from placebrief.ingest.photos import PhotoFile
-from placebrief.ingest.reviews import Takedown
 from placebrief.ingest.rows import Skipped
 from placebrief.records import Review
 from placebrief.store import photos, places, reviews
@@ -38,32 +38,6 @@ class Merge:
         as_given = id_key(review.source, review.id.removeprefix(f"{prefix}:"))
         return any(bar(key, review.place_id) for key in keys) or bool(prefix and bar(as_given, prefix))
 
-    def _count_takedown(self, deleted: bool) -> None:
-        self._report.taken_down += deleted
-        self._report.restored += not deleted
-
-    def _take_down(self, home: str, by_file_name: bool, takedown: Takedown) -> list[str]:
-        """Or restore. Gives the place that has changed, if any."""
-        review_id, source, deleted = takedown
-        found = reviews.with_id(self._connection, review_id, home)
-        if by_file_name and not reviews.has_any(self._connection, home):  # a bare list of ids
-            found = reviews.with_id(self._connection, review_id, None)
-        found = [review for review in found if review.source == source] or ([] if source else found)
-        if len(found) != 1:
-            reason = (
-                "several have that id; give its place_id and source"
-                if found
-                else "the library does not have it"
-            )
-            self._report.skip(
-                self._report.reviews, Skipped(f"the deleted flag of review {review_id}", None, reason)
-            )
-        if len(found) != 1 or found[0].deleted == deleted:
-            return []
-        reviews.save(self._connection, [replace(found[0], deleted=deleted)])
-        self._count_takedown(deleted)
-        return [found[0].place_id]
-
     def add_reviews(self, staged: Staging, place: str | None, *, trust_ids: bool) -> None:
         connection, counts = self._connection, self._report.reviews
         self.homes.settle(staged, place)
@@ -79,13 +53,15 @@ class Merge:
                     self._report.forgotten += 1
                     bereft.add(review.place_id)
                     continue
+                if review.deleted and (version.latest or old):
+                    continue  # its takedown follows, and its words, such as "[removed]", replace nothing
                 if not review.copy and not trust_ids and (other := version.latest or old):
                     rewrites.compare(review, other, is_foreign=version.is_foreign)
                 if version.latest or (old and (review == old or is_older(review, old))):
                     counts.unchanged += 1
                     continue
-                if review.deleted != bool(old and old.deleted):
-                    self._count_takedown(review.deleted)
+                if review.deleted or (old and old.deleted):
+                    self._report.count_takedown(review.deleted)
                 elif old:
                     counts.updated += 1
                 else:
@@ -102,11 +78,32 @@ class Merge:
         twins = min(reviews.drop_twins(connection, stale), counts.added)
         counts.added, counts.unchanged = counts.added - twins, counts.unchanged + twins
         for home, by_file_name, takedown in staged.takedowns():
-            stale.update(self._take_down(home, by_file_name, takedown))
+            stale.update(takedowns.follow(connection, self._report, home, by_file_name, takedown))
             bereft.add(home)
         places.mark_stale(connection, stale)
         places.remove_unused(connection, bereft)
         reviews.drop_unused_readings(connection, replaced)
+
+    def _add_photo(self, file: PhotoFile, home: str, outcomes: list[tuple[PhotoFile, str]]) -> bool:
+        """Whether the place has changed."""
+        connection, report = self._connection, self._report
+        known = photos.states(connection, home, file.photo.file, file.path)
+        if file.deleted is None and any(known.values()):
+            outcomes.append((file, "unchanged"))
+            return False
+        outcome = "unchanged"
+        if file.content and not (file.deleted and known):
+            outcome = photos.save(connection, replace(file.photo, place_id=home), file.path, file.content)
+            known.setdefault(file.photo.file, False)
+        changed = [name for name, is_down in known.items() if is_down != bool(file.deleted)]
+        if changed:
+            photos.set_deleted(connection, home, changed, bool(file.deleted))
+            report.count_takedown(bool(file.deleted))
+        elif known:
+            outcomes.append((file, outcome))
+        else:
+            report.skip(report.photos, Skipped(str(file.path), None, "no such file"))
+        return bool(changed) or outcome != "unchanged"
 
     def add_photos(self, files: Iterable[PhotoFile]) -> list[tuple[PhotoFile, str]]:
         """Returns what became of each photo that is not forgotten."""
@@ -122,23 +119,10 @@ class Merge:
                 self._report.forgotten += 1
                 bereft.add(home or "")
                 continue
-            outcome = "unchanged"
-            if file.content:
-                outcome = photos.save(
-                    self._connection, replace(file.photo, place_id=home), file.path, file.content
-                )
-            is_changed = file.deleted is not None and photos.set_deleted(
-                self._connection, home, file.photo.file, file.deleted
-            )
-            if is_changed:
-                self._count_takedown(bool(file.deleted))
-            elif is_changed is None:
-                self._report.skip(self._report.photos, Skipped(str(file.path), None, "no such file"))
-                bereft.add(home)
-            else:
-                outcomes.append((file, outcome))
-            if is_changed or outcome != "unchanged":
+            if self._add_photo(file, home, outcomes):
                 stale.add(home)
+            elif not file.content:
+                bereft.add(home)
         places.mark_stale(self._connection, stale)
         places.remove_unused(self._connection, bereft)
         return outcomes

@@ -54,6 +54,10 @@ class BuildReport(Record):
     failed: list[Failed] = field(default_factory=list)
     """What this build could not do. It went on with the rest."""
 
+    def count_takedown(self, deleted: bool) -> None:
+        self.taken_down += deleted
+        self.restored += not deleted
+
     def note(self, remark: str) -> None:
         if len(self.notes) < MAX_LISTED:
             self.notes.append(remark)

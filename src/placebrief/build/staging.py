@@ -18,7 +18,7 @@ _PLACES_HELD = 5000
 _SCHEMA = """
     CREATE TABLE reviews (origin, id, source, copy, fingerprint, dates, file, review);
     CREATE TABLE places (origin, date, file, has_reviews, by_file_name, place);
-    CREATE TABLE takedowns (origin, id, source, file, by_file_name, deleted);
+    CREATE TABLE takedowns (origin, id, source, file, by_file_name, deleted, review);
     CREATE TABLE homes (origin PRIMARY KEY, home, prefix);
 """
 _IN_ORDER = """
@@ -28,7 +28,7 @@ _IN_ORDER = """
 """
 # Of one file's rows, that which takes a review down counts. A later file that gives the review brings it back.
 _TAKEDOWNS = """
-    SELECT home, CASE WHEN prefix != '' THEN prefix || ':' || id ELSE id END, source, by_file_name,
+    SELECT home, CASE WHEN prefix != '' THEN prefix || ':' || id ELSE id END, source, by_file_name, review,
            max(2 * file + deleted) % 2
     FROM takedowns AS down JOIN homes USING (origin)
     WHERE NOT EXISTS (
@@ -110,14 +110,22 @@ class Staging:
                     entry.by_file_name,
                     down.deleted,
                 )
-                self._rows.execute("INSERT INTO takedowns VALUES (?, ?, ?, ?, ?, ?)", row)
+                self._rows.execute(
+                    "INSERT INTO takedowns VALUES (?, ?, ?, ?, ?, ?, ?)",
+                    (*row, down.like and msgspec.msgpack.encode(down.like)),
+                )
             self._places[key] = max(date, self._places.get(key, ""))
             if len(self._places) >= _PLACES_HELD:
                 self._put_places_away()
             if review:
                 self._kinds.add(review.copy)
                 keys = review.place_id, review.id, review.source, review.copy, review.fingerprint
-                yield *keys, f"{date} {review.edited or ''}", self._file, msgspec.msgpack.encode(review)
+                yield (
+                    *keys,
+                    f"{not review.deleted} {date} {review.edited or ''}",
+                    self._file,
+                    msgspec.msgpack.encode(review),
+                )
 
     def _put_places_away(self) -> None:
         rows = (
@@ -158,8 +166,12 @@ class Staging:
         """The last word on each review, with its home, and whether a file's name was all that gave that."""
         if self._has_takedowns:
             self._rows.execute("CREATE INDEX later ON reviews (origin, id)")
-            for home, review_id, source, by_file_name, deleted in self._rows.execute(_TAKEDOWNS):
-                yield home, bool(by_file_name), Takedown(review_id, source, bool(deleted))
+            for home, review_id, source, by_file_name, like, deleted in self._rows.execute(_TAKEDOWNS):
+                yield (
+                    home,
+                    bool(by_file_name),
+                    Takedown(review_id, source, bool(deleted), like and _decode(like)),
+                )
 
     def _twins_with_ids(self, review: Review, file: int, origin: str) -> int:
         if not self._kinds >= {0, 1} or not review.may_repeat():

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from placebrief.drivers.records import Driver, Drivers
 
 BAR_WIDTH = 10
+_KEY = "Shares are of that kind of guest, against the other kind. A word's are of the guests who write in its language."
 _LISTS = (
     ("satisfied", "aspects", "Satisfied guests praise", "green"),
     ("dissatisfied", "aspects", "Dissatisfied guests blame", "red"),
@@ -26,6 +27,11 @@ _LISTS = (
 def _heading(found: "Drivers") -> Text:
     reviews = f"{counted(found.reviews, 'review')} of {counted(found.places, 'place')}{', a sample' * found.is_sample}"
     kinds = f"{found.satisfied.reviews:,} satisfied, {found.dissatisfied.reviews:,} dissatisfied"
+    kinds += (
+        f", {between:,} in between"
+        if (between := found.reviews - found.satisfied.reviews - found.dissatisfied.reviews)
+        else ""
+    )
     by_text = f" ({found.by_text:,} have no rating, and are judged by their words)" if found.by_text else ""
     return Text.assemble((capitalised(printable(found.title)), "bold"), f"\n{reviews}\n{kinds}{by_text}")
 
@@ -89,10 +95,10 @@ def drivers(
     named = {"city": city, "language": language, "since": since and [since], "until": until and [until]}
     market = parse_where(where) | {field: values for field, values in named.items() if values}
     with placebrief.Library(library) as opened:
-        wanted = [market, market | parse_where(versus)] if versus else [market]
+        wanted = [market, market | parse_where(versus, "--versus")] if versus else [market]
         markets = [opened.drivers(one, top=top, sample=sample) for one in wanted]
     if as_json:
         for found in markets:
             print(json_line(found.to_dict()))
     else:
-        display(_page(markets))
+        display(_page(markets), "", Text(_KEY, "dim"))

@@ -61,6 +61,6 @@ def parse_columns(given: list[str] | None) -> dict[str, str]:
     return dict(pairs)
 
 
-def parse_where(given: list[str] | None) -> dict[str, list[str]]:
-    pairs = _pairs(given, "--where", "trip_type=family")
+def parse_where(given: list[str] | None, option: str = "--where") -> dict[str, list[str]]:
+    pairs = _pairs(given, option, "trip_type=family")
     return {field: [value for name, value in pairs if name == field] for field, _ in pairs}

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from placebrief.assembly import Narrowing, selection_of, stored_brief
 from placebrief.drivers.marks import DISSATISFIED, SATISFIED, Marks
-from placebrief.drivers.records import MARKET_FIELDS, Drivers, PlacedQuote
+from placebrief.drivers.records import MARKET_FIELDS, Drivers, PlacedQuote, title_of
 from placebrief.errors import InputError, LibraryError
 from placebrief.models.reader import reader_version
 from placebrief.moderation.points import hidden_words
@@ -82,6 +82,8 @@ def drivers_of(
         raise InputError("top and sample must each be 1 or more.")
     given = _checked(market)
     found = list(islice(_reviews_of(connection, given), sample + 1))
+    if given and not found:
+        raise InputError(f"No review is of {title_of(given)}. Give a wider market.")
     by_domain: dict[str, list[ReadReview]] = defaultdict(list)
     for key, item in found[:sample]:
         by_domain[key].append(

@@ -58,5 +58,9 @@ class Drivers(Record):
 
     @property
     def title(self) -> str:
-        parts = (f"{field.replace('_', ' ')} {' or '.join(values)}" for field, values in self.market.items())
-        return ", ".join(parts) or "all places"
+        return title_of(self.market)
+
+
+def title_of(market: dict[str, list[str]]) -> str:
+    parts = (f"{field.replace('_', ' ')} {' or '.join(values)}" for field, values in market.items())
+    return ", ".join(parts) or "all places"

@@ -1,6 +1,7 @@
 """Finding photos: in a tree of folders, in a table, or in Yelp's photos.json."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
@@ -41,12 +42,16 @@ def content_of(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()[:16]
 
 
+def _absolute(path: Path) -> Path:
+    return Path(os.path.normpath(path.absolute()))
+
+
 def _found(photo: Photo, path: Path, platform: str = "") -> PhotoFile | Skipped:
     try:
         if not path.is_file():
             return Skipped(str(path), None, "no such file")
         str(path).encode()
-        return PhotoFile(photo, path.absolute(), content_of(path), platform)
+        return PhotoFile(photo, _absolute(path), content_of(path), platform)
     except UnicodeEncodeError:
         return Skipped(ascii(str(path)), None, "its name is not valid text; rename it")
     except OSError as error:
@@ -83,7 +88,8 @@ def _in_row(row: Row, table: Table, folder: Path, place: str | None) -> PhotoFil
         reason = "links are not fetched; download the photo and give its path"
         return Skipped(table.name, row.line, reason, table.unit)
     try:
-        deleted = to_flag(cells.get("deleted", ""), "deleted")
+        flag = cells.get("deleted") or cells.get("isdeleted") or cells.get("deletedat", "")
+        deleted = to_flag(flag, "deleted")
         if max(len(owner.encode()), len(file.encode())) > MAX_KEY_SIZE:
             raise ValueError(f"its file or place is longer than the limit of {MAX_KEY_SIZE} bytes")
     except ValueError as error:
@@ -91,7 +97,7 @@ def _in_row(row: Row, table: Table, folder: Path, place: str | None) -> PhotoFil
     photo, path = Photo(owner, file, to_person(cells.get("uploader"))), folder / PurePosixPath(file)
     if isinstance(found := _found(photo, path, platform), PhotoFile):
         return replace(found, deleted=deleted)
-    return PhotoFile(photo, path, b"", platform, deleted) if cells.get("deleted") else found
+    return PhotoFile(photo, _absolute(path), b"", platform, deleted) if flag else found
 
 
 def _in_table(path: Path, place: str | None) -> Iterator[PhotoFile | Skipped]:

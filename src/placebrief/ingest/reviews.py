@@ -50,6 +50,8 @@ class Takedown(NamedTuple):
     review_id: str
     source: str
     deleted: bool
+    like: Review | None = None
+    """The row's review, where it has no id."""
 
 
 @dataclass(slots=True)
@@ -221,9 +223,11 @@ class TableReader:
                 )
                 return Entry(place, None, named is None, Takedown(to_id(cells["review_id"]), source, deleted))
         review = self._review(cells, place.id)
-        return Entry(
-            place, review, named is None, Takedown(review.id, review.source, True) if review.deleted else None
-        )
+        if not review.deleted:
+            return Entry(place, review, named is None)
+        # One with an id is kept if it is new, so that its id alone can bring it back.
+        takedown = Takedown(review.id, review.source, True, review if review.copy else None)
+        return Entry(place, None if review.copy else review, named is None, takedown)
 
     def _edited(self, cell: str) -> str | None:
         """A column of this name may only say yes or no, which is no reason to lose the review."""

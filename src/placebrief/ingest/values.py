@@ -105,11 +105,11 @@ def is_handle(author: str) -> bool:
 
 
 def to_flag(cell: str, what: str) -> bool:
-    """A time counts as yes, since some tables say when a thing was so."""
+    """A time counts as yes, since some tables say when. Databases have several times that mean never."""
     word = cell.strip().lower()
-    if word in _YES or re.match(r"\d{4}-\d\d-\d\d", word):
+    if word in _YES or re.match(r"2\d{3}-\d\d-\d\d", word):
         return True
-    if word in _NO or is_missing(word):
+    if word in _NO or is_missing(word) or re.match(r"(000[01]|1899|1900|1970|9999)-\d\d-", word):
         return False
     raise ValueError(f"{what} is {cell[:30]!r}, which is neither true nor false")
 

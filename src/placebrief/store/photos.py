@@ -35,13 +35,19 @@ def save(connection: sql.Connection, photo: Photo, path: Path, content: bytes) -
     return "unchanged" if (old.content, old.uploader) == (content, photo.uploader) else "updated"
 
 
-def set_deleted(connection: sql.Connection, place_id: str, file: str, deleted: bool) -> bool | None:
-    """Whether that was a change, or None if there is no such photo."""
-    same = (photos.c.place_id == place_id) & (photos.c.file == file)
-    before: bool | None = connection.scalar(sql.select(photos.c.deleted).where(same))
-    if before is not None and before != deleted:
-        connection.execute(photos.update().where(same).values(deleted=deleted))
-    return None if before is None else before != deleted
+def states(connection: sql.Connection, place_id: str, file: str, path: Path) -> dict[str, bool]:
+    """Whether each photo is taken down that has this name, or is this file under another."""
+    queries = (
+        sql.select(photos.c.file, photos.c.deleted).where(photos.c.place_id == place_id, test)
+        for test in (photos.c.file == file, photos.c.path == str(path))
+    )
+    return dict(connection.execute(sql.union_all(*queries)).all())
+
+
+def set_deleted(connection: sql.Connection, place_id: str, files: list[str], deleted: bool) -> None:
+    connection.execute(
+        photos.update().where(photos.c.place_id == place_id, photos.c.file.in_(files)).values(deleted=deleted)
+    )
 
 
 class Stored(NamedTuple):

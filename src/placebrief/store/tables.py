@@ -87,7 +87,7 @@ photos = Table(
     Column("place_id", Text, primary_key=True),
     Column("file", Text, primary_key=True),
     Column("uploader", Text),
-    Column("path", Text, nullable=False),
+    Column("path", Text, nullable=False, index=True),
     Column("content", LargeBinary, nullable=False, index=True),
     Column("deleted", Boolean, nullable=False),
 )

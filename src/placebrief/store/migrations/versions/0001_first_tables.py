@@ -147,6 +147,7 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("place_id", "file"),
     )
     op.create_index(op.f("ix_photos_content"), "photos", ["content"], unique=False)
+    op.create_index("ix_photos_path", "photos", ["path"], unique=False)
     op.create_table(
         "phrase_vectors",
         sa.Column("model", Text, nullable=False),
