@@ -13,7 +13,7 @@ _URGED = re.compile(
 )
 _WARNED = re.compile(
     r"\b(?:skip|avoid|stay away from|pass on|steer clear of"
-    r"|(?:n'?t|not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*(?: with)?"
+    r"|(?:don'?t|wouldn'?t|(?:do|would) not|never) (?:\w+ )?(?:get|order|recommend|bother)\w*(?: with)?"
     r"|evit\w+|no (?:pid|recom)\w+) (?:\w+ ){0,2}#?$|(?:不推荐|别点|不要点|别去)\w{0,3}$"
 )
 

@@ -130,7 +130,11 @@ def _in_scope(search: Search, matcher: AspectMatcher, name: Name, vector: Vector
 
 def _is_a_thing(name: Name, terms: Indices, is_extracted: bool, code: str | None) -> bool:
     parts = {key_of(word, code) for word in listed("parts")}
-    if {name.key, name.key[-1:]} & parts or name.label.endswith("ed") or name.label in language(code).whole:
+    if (
+        {name.key, name.key[-1:], key_of(name.label.partition(" of ")[0], code)} & parts
+        or name.label.endswith("ed")
+        or name.label in language(code).whole
+    ):
         return False
     if set(name.key) <= language(code).function or isinstance(
         meanings(code).get(name.key), Contrast

@@ -53,6 +53,7 @@ _AFFIRMED_BEFORE = re.compile(
 _AFFIRMED_AFTER = re.compile(
     r"^(?: \w+)? (?:is|was|are|were|available|provided|friendly|es|era)\b|^\w{0,2}[很不也非]"
 )
+_NEED = re.compile("need|requir|necess|neces[ia]|hace falta|需要|不用")
 _UNSURE = re.compile(r"\b(?:if|whether|would|wish|hope|unless|si|ojalá)\b|如果|要是|希望|有没有|[?？]")
 
 
@@ -113,6 +114,10 @@ def _of_existence(search: Search, query: Query, among: Mask) -> Votes:
             affirmed[clause] |= bool(_AFFIRMED_BEFORE.search(before) or _AFFIRMED_AFTER.search(after))
             unsure[clause] |= bool(_NEGATED.search(before) or _UNSURE.search(words.texts[clause].lower()))
     found[unsure | ~search.is_about_here] = 0
+    if _NEED.search(query.text.lower()):  # "We had no reservation" does not say that none is needed
+        denied[denied] = [
+            bool(_NEED.search(words.texts[clause].lower())) for clause in np.flatnonzero(denied)
+        ]
     mentions, denials = (search.review_count(np.flatnonzero(marked)) for marked in (found, denied))
     is_stray = mentions <= min(STRAY_MENTIONS, STRAY_SHARE * len(search.corpus.reviews))
     if is_stray or denials >= max(STRAY_MENTIONS, mentions / 5):

@@ -108,7 +108,7 @@ class Merge:
     def add_photos(self, files: Iterable[PhotoFile]) -> list[tuple[PhotoFile, str]]:
         """Returns what became of each photo that is not forgotten."""
         homes: dict[str, str | None] = {}
-        outcomes, stale, bereft = [], set[str](), set[str]()
+        outcomes, stale, bereft = list[tuple[PhotoFile, str]](), set[str](), set[str]()
         for file in sorted(files, key=lambda file: bool(file.deleted)):
             given, uploader = file.photo.place_id, file.photo.uploader
             if given not in homes:
