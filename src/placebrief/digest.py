@@ -39,12 +39,22 @@ class Materials:
     prompts: dict[str, Vectors]
 
     def missing_examples(self) -> list[str]:
-        needed = {word for domain in self.domains for word in domain.examples()}
+        needed = {word for domain in self.domains for word in domain.phrases()}
         return sorted(needed - set(self.examples)) if any(item.readings for item in self.reviews) else []
 
     def missing_prompts(self) -> list[str]:
         needed = {prompt for domain in self.domains if self.photos for prompt in prompts_of(domain)}
         return sorted(needed - set(self.prompts))
+
+    def corpus(self, reviews: Sequence[ReadReview] | None = None) -> Corpus:
+        """The clauses of these reviews, or of all but repeats, with any terms that the domain has learned."""
+        read = [
+            item for item in (without_repeats(self.reviews) if reviews is None else reviews) if item.readings
+        ]
+        # Only a user's own domain has learned anything, and then there is no other to choose.
+        if lexicon := self.domains[0].lexicon:
+            read = [lexicon.extend_review(item, self.examples) for item in read]
+        return Corpus(read)
 
 
 def _mean_rating(reviews: Sequence[ReadReview]) -> float | None:
@@ -62,7 +72,7 @@ def digest(materials: Materials) -> Brief:
     # Sums split over threads round differently, and the brief must not depend on the machine's cores.
     with threadpool_limits(1):
         counted = without_repeats(materials.reviews)
-        corpus = Corpus([item for item in counted if item.readings])
+        corpus = materials.corpus(counted)
         place = materials.place
         domain = choose_domain(place, corpus, materials.domains, materials.examples)
         brief = Brief(

@@ -3,13 +3,15 @@
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
 from placebrief.errors import InputError
 from placebrief.learn.folder import Kind, open_model
+from placebrief.photos.probe import Probe
 from placebrief.readings import ALERT_KINDS
+from placebrief.reviews.lexicon import Lexicon
 
 BUNDLED = ("hotel", "restaurant", "attraction", "general")
 GENERAL = "general"
@@ -56,6 +58,23 @@ class Domain:
 
     def examples(self) -> list[str]:
         return [example for aspect in self.aspects for example in aspect.examples]
+
+    @cached_property
+    def probe(self) -> Probe | None:
+        return Probe.from_json(self.learned["scenes"]) if "scenes" in self.learned else None
+
+    @cached_property
+    def lexicon(self) -> Lexicon | None:
+        return Lexicon.from_json(self.learned["keywords"]) if "keywords" in self.learned else None
+
+    def phrases(self) -> list[str]:
+        """All that needs a vector from the reader: the examples, and any learned terms."""
+        return [*self.examples(), *(self.lexicon.words if self.lexicon else ())]
+
+    def scene_names(self) -> list[str]:
+        """The learned scenes, then those that have only prompts."""
+        learned = self.probe.classes if self.probe else ()
+        return list(dict.fromkeys([*learned, *(scene.name for scene in self.scenes)]))
 
 
 def _table(value: object, where: str, allowed: tuple[str, ...] | None = None) -> dict[str, Any]:
@@ -121,17 +140,30 @@ def _with_models(domain: Domain, beside: Path) -> Domain:
             manifest = open_model(beside / Path(top[key]).expanduser(), kind)
             if manifest.for_builds is None:
                 raise ValueError(f"{key} names a {manifest.method} model, which a build cannot use")
+            try:
+                (Probe if kind == "scenes" else Lexicon).from_json(manifest.for_builds)
+            except ValueError as error:
+                raise ValueError(f"{key} names a model that is unusable ({error}). Train it again") from error
             learned[kind] = manifest.for_builds
-    return replace(domain, learned=learned)
+    domain = replace(domain, learned=learned)
+    for aspect in domain.aspects:
+        if aspect.scene is not None and aspect.scene not in domain.scene_names():
+            raise ValueError(
+                f"aspects.{aspect.name} names the scene {aspect.scene!r}, "
+                f"which is not among its scenes ({', '.join(domain.scene_names())})"
+            )
+    return domain
 
 
-def load_domain(name_or_file: str | Path) -> Domain:
+def load_domain(name_or_file: str | Path, *, models: bool = True) -> Domain:
+    """Without `models`, those that the file names need not exist yet."""
     if isinstance(name_or_file, str) and name_or_file.lower() in BUNDLED:
         return bundled_domain(name_or_file.lower())
     path = Path(name_or_file)
     if not path.is_file():
         raise InputError(f"{path}: no such domain. Give {', '.join(BUNDLED)} or the path of a TOML file.")
     try:
-        return _with_models(parse_domain(path.read_text(encoding="utf-8-sig"), path.stem), path.parent)
+        domain = parse_domain(path.read_text(encoding="utf-8-sig"), path.stem)
+        return _with_models(domain, path.parent) if models else domain
     except (OSError, ValueError) as error:
         raise InputError(f"{path}: not a valid domain: {error}.") from error

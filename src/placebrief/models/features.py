@@ -49,6 +49,12 @@ def whiten(view: Rows, index: int) -> Rows:
     return whitened
 
 
+def mean_photo() -> Rows:
+    """The mean vector of many unrelated photos."""
+    mean: Rows = _background()[0, 0]
+    return mean
+
+
 @cache
 def _background() -> Rows:
     background: Rows = np.load(BACKGROUND).astype(np.float32)

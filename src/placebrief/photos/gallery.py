@@ -93,7 +93,7 @@ def _merits(members: Sequence[int], entries: Sequence[BriefPhoto], looks: Sequen
 
 
 def _in_order(entries: Sequence[BriefPhoto], looks: Sequence[Look], domain: Domain) -> list[BriefPhoto]:
-    kinds, scenes = list(KIND_PROMPTS), [*(scene.name for scene in domain.scenes), None]
+    kinds, scenes = list(KIND_PROMPTS), [*domain.scene_names(), None]
     statuses = (SHOWN, STRAY, DUPLICATE)
     groups = defaultdict(list)
     for index, entry in enumerate(entries):

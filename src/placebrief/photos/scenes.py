@@ -1,4 +1,4 @@
-"""First a photo's kind, then its scene, by comparing its vector with those of prompts."""
+"""First a photo's kind, then its scene, by comparing its vector with those of prompts, or by a trained probe."""
 
 from collections.abc import Iterable, Mapping
 from functools import cache
@@ -41,7 +41,9 @@ class Classifier:
             return np.array([vectors[prompt] for prompt in prompts], np.float64)
 
         self._kinds = [stacked(prompts) for prompts in KIND_PROMPTS.values()]
-        self._scenes = {scene.name: stacked(_phrasings(scene)) for scene in domain.scenes}
+        self._probe = domain.probe
+        learned = self._probe.classes if self._probe else ()
+        self._scenes = {s.name: stacked(_phrasings(s)) for s in domain.scenes if s.name not in learned}
         rivals = stacked(RIVAL_PROMPTS)
         self._rivals = {
             scene: rivals[(rivals @ prompts.T).max(axis=1) < SAME_SUBJECT_ABOVE]
@@ -51,6 +53,9 @@ class Classifier:
     def classify(self, look: Look) -> tuple[str, str | None]:
         vector = look.vector.astype(np.float64)
         kind = list(KIND_PROMPTS)[(self.prompt_fits(vector) + _correction() @ vector).argmax()]
+        # Whatever the kind: a user's classes may well be dishes.
+        if self._probe and (learned := self._probe.scene_if_any(look)):
+            return kind, learned
         return kind, None if kind in (FOOD, MENU) else self._scene(vector, kind)
 
     def prompt_fits(self, vector: NDArray[np.float64]) -> NDArray[np.float64]:

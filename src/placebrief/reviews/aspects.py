@@ -25,6 +25,13 @@ def _bare(word: str) -> str:
     return word.lower().removesuffix("s")
 
 
+def _learned(domain: Domain) -> dict[str, int]:
+    """The aspects of learned terms. One that the domain no longer has is left to the vectors."""
+    positions = {aspect.name: at for at, aspect in enumerate(domain.aspects)}
+    words = domain.lexicon.words if domain.lexicon else {}
+    return {_bare(word): positions[name] for word, name in sorted(words.items()) if name in positions}
+
+
 class AspectMatcher:
     def __init__(self, domain: Domain, vectors: Mapping[str, Vectors]) -> None:
         self.aspects = domain.aspects
@@ -32,7 +39,9 @@ class AspectMatcher:
             -1, DIMENSIONS
         )
         self._general = np.array([word in a.general for a in domain.aspects for word in a.examples], bool)
-        self._listed = {_bare(word): at for at, a in enumerate(domain.aspects) for word in a.examples}
+        self._listed = _learned(domain) | {
+            _bare(word): at for at, a in enumerate(domain.aspects) for word in a.examples
+        }
         self._owners = np.repeat(
             np.arange(len(domain.aspects)), [len(aspect.examples) for aspect in domain.aspects]
         )
@@ -44,7 +53,7 @@ class AspectMatcher:
         return np.where(likeness.max(1) >= least, self._owners[likeness.argmax(1)], NO_ASPECT)
 
     def listed(self, words: Iterable[str], otherwise: Indices) -> Indices:
-        """A word that is one of the examples has that aspect, wherever its vector may lie."""
+        """A word that is one of the examples, or was learned, has that aspect, wherever its vector may lie."""
         found = np.array([self._listed.get(_bare(word), NO_ASPECT) for word in words], np.intp)
         return np.where(found == NO_ASPECT, otherwise, found)
 
