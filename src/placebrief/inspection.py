@@ -1,6 +1,7 @@
 """What the models make of single texts and photos, with no library."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,17 @@ def read(texts: Iterable[str], domain: Domain) -> Iterator[dict[str, Any]]:
     from placebrief.readings import Role
     from placebrief.reviews.aspects import AspectMatcher
 
-    matcher = None
+    matcher, vectors = None, {}
     for text in texts:
         reader = shared_reader()
-        matcher = matcher or AspectMatcher(
-            domain, dict(zip(domain.examples(), reader.embed(domain.examples()), strict=True))
-        )
+        if matcher is None:
+            vectors = dict(zip(domain.phrases(), reader.embed(domain.phrases()), strict=True))
+            matcher = AspectMatcher(domain, vectors)
         reading, clauses = reader.read(text), []
-        strict = reading.terms[reading.terms["strict"]]
+        reading = replace(reading, terms=reading.terms[reading.terms["strict"]])
+        found = (domain.lexicon.extend(reading, text, vectors) if domain.lexicon else reading).terms
         for clause in reading.clauses:
-            terms = strict[(strict["start"] >= clause["start"]) & (strict["start"] < clause["end"])]
+            terms = found[(found["start"] >= clause["start"]) & (found["start"] < clause["end"])]
             words = [text[start:end] for start, end in terms[["start", "end"]].tolist()]
             aspects = matcher.of_terms(words, unit(terms["vector"]), unit(clause["vector"]))
             alert = None if clause["alert"] == NO_ALERT else ALERT_KINDS[clause["alert"]]
@@ -48,18 +50,22 @@ def read(texts: Iterable[str], domain: Domain) -> Iterator[dict[str, Any]]:
                     "role": Role(clause["role"]).name.lower(),
                     "alert": alert if alert in domain.alerts else None,
                     "terms": [
-                        _judged(t) | {"aspect": matcher.name(a)} for t, a in zip(terms, aspects, strict=True)
+                        _judged(t) | {"aspect": matcher.name(a)} | ({} if t["strict"] else {"learned": True})
+                        for t, a in zip(terms, aspects, strict=True)
                     ],
                 }
             )
         yield {"clauses": clauses}
 
 
-def look(sources: Iterable[Path], domain: Domain) -> Iterator[dict[str, Any] | Skipped]:
-    """The kind and scene of each photo. Folders are walked."""
+def look(
+    sources: Iterable[Path], domain: Domain, scenes: Path | None = None
+) -> Iterator[dict[str, Any] | Skipped]:
+    """The kind and scene of each photo. Folders are walked. A model of `scenes` gives every photo a class."""
+    from placebrief.learn.scenes import SceneModel
     from placebrief.models.images import UnreadablePhotoError
     from placebrief.models.vision import embed_prompts, prepare_vision, shared_vision
-    from placebrief.photos.scenes import classify, prompts_of
+    from placebrief.photos.scenes import Classifier, prompts_of
 
     paths: list[Path] = []
     for source in sources:
@@ -68,11 +74,14 @@ def look(sources: Iterable[Path], domain: Domain) -> Iterator[dict[str, Any] | S
         paths += walk_photos(source) if source.is_dir() else [source]
     if not paths:
         raise InputError("There are no photos in that folder. Check the path.")
+    model = SceneModel(scenes) if scenes else None
     prepare_vision()
     prompts = dict(zip(prompts_of(domain), embed_prompts(prompts_of(domain)), strict=True))
+    classifier = Classifier(domain, prompts)
     for path in paths:
         try:
-            kind, scene = classify(shared_vision().look(path)[0], domain, prompts)
-            yield {"file": str(path), "kind": kind, "scene": scene}
+            seen, chosen = model.see(path) if model else (shared_vision().look(path)[0], None)
+            kind, scene = classifier.classify(seen)
+            yield {"file": str(path), "kind": kind, "scene": chosen or scene}
         except UnreadablePhotoError as error:
             yield Skipped(str(path), None, str(error))

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from typer import Argument
+from typer import Argument, Option
 
 from placebrief.cli.options import Columns, DomainName, Encoding, Json, parse_columns
 from placebrief.cli.terminal import display, json_line, printable, say
@@ -41,6 +41,10 @@ def read(
 def look(
     sources: Annotated[list[Path], Argument(metavar="PHOTO_OR_DIR...", help="Photos, or folders of them.")],
     domain: DomainName = "general",
+    scenes: Annotated[
+        Path | None,
+        Option(metavar="MODEL", help="Give every photo a class of this model, from `train scenes`."),
+    ] = None,
     as_json: Json = False,
 ) -> None:
     """Give the kind and scene of each photo. Needs no library."""
@@ -48,7 +52,7 @@ def look(
     from placebrief.domains import load_domain
 
     seen = 0
-    for result in inspection.look(sources, load_domain(domain)):
+    for result in inspection.look(sources, load_domain(domain), scenes):
         if not isinstance(result, dict):
             say(f"Skipped {result}")
             continue

@@ -1,0 +1,43 @@
+"""Fitting the linear probe."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from placebrief.learn.scenes.examples import Labels
+from placebrief.learn.scenes.sights import Sight
+from placebrief.models.features import mean_photo
+from placebrief.photos.probe import Probe, Rows
+
+# Set on train splits: the first by cross-validation, the second against photos of other things.
+LOOSENESS = 20
+MIN_REACH = 0.42
+"""On the way from any photo to a class's mean, how far one must get, as a share of what its examples do."""
+
+
+def _choosing(vectors: Rows, labels: Labels) -> Rows:
+    from sklearn.linear_model import LogisticRegression
+
+    # One scale for all, so that LOOSENESS suits classes that are close together as well as far apart.
+    centre = vectors.mean(0)
+    spread = np.linalg.norm(vectors - centre) / np.sqrt(len(vectors))
+    fitted = LogisticRegression(C=LOOSENESS, class_weight="balanced", max_iter=1000)
+    fitted.fit((vectors - centre) / spread, labels)
+    weights = fitted.coef_ / spread
+    layer = np.column_stack([weights, fitted.intercept_ - weights @ centre])
+    return np.vstack([-layer, layer]) if len(layer) == 1 else layer  # two classes get a single row
+
+
+def _fitting(vectors: Rows, labels: Labels) -> Rows:
+    away, sizes = vectors - mean_photo(), np.bincount(labels)
+    sums = np.stack([away[labels == label].sum(0) for label in range(len(sizes))])
+    # Each example against the mean of the others, as a new photo would be.
+    others = (sums[labels] - away) / np.maximum(sizes[labels, None] - 1, 1)
+    reach = np.median((away * others).sum(1) / np.maximum(np.square(others).sum(1), 1e-9))
+    weights = sizes[:, None] * sums / np.square(sums).sum(1, keepdims=True)
+    return np.column_stack([weights, -weights @ mean_photo() - MIN_REACH * reach])
+
+
+def fit_probe(classes: tuple[str, ...], sights: Sequence[Sight], labels: Labels) -> Probe:
+    vectors = np.array([sight.look.vector for sight in sights], np.float64)
+    return Probe(classes, _choosing(vectors, labels), _fitting(vectors, labels))
