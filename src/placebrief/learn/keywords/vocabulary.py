@@ -1,0 +1,130 @@
+"""The words of some reviews: where each is used, and whether it is a noun."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from sys import intern
+from typing import NamedTuple
+
+from placebrief.build.report import Progress
+from placebrief.models.tokens import plain
+from placebrief.reviews.languages import language, language_votes
+from placebrief.reviews.lexicon import Span, phrases_in
+
+NOUN_SHARE, NO_NOUN_SHARE = 0.04, 0.01
+"""Of a word's uses, those that can only be a noun's. Between the two, it may be either."""
+SURE_USES = 10
+COMPOUND_DICE, COMPOUND_USES = 0.3, 5
+
+_SENTENCE = re.compile(r"[^.!?\n。！？；]{1,250}(?:[.!?。！？；]|\b)")
+_SPACED = re.compile(r"[\w-]+")
+_CHINESE_NOUNS, _CHINESE_DOUBTS = ("n", "ng", "nz", "vn"), ("n", "j", "l", "s", "x", "eng")
+
+
+class Use(NamedTuple):
+    sentence: int
+    span: Span
+
+
+@dataclass
+class Word:
+    uses: list[Use] = field(default_factory=list)
+    as_noun: int = 0
+    as_function: int = 0
+    as_name: int = 0
+    doubtful: int = 0
+
+    @property
+    def is_noun(self) -> bool:
+        """A common noun: not a name, be it a district's or a host's."""
+        is_common = 2 * max(self.as_function, self.as_name) < len(self.uses)
+        return is_common and self.as_noun >= NOUN_SHARE * len(self.uses)
+
+    @property
+    def is_no_noun(self) -> bool:
+        is_never_one = self.as_noun + self.doubtful <= NO_NOUN_SHARE * len(self.uses)
+        return len(self.uses) >= SURE_USES and is_never_one
+
+
+@cache
+def word_lists() -> dict[str, dict[str, frozenset[str]]]:
+    """By language: see languages.toml."""
+    tables = tomllib.loads(Path(__file__).with_name("languages.toml").read_text(encoding="utf-8"))
+    return {
+        code: {name: frozenset(words.split()) for name, words in table.items()}
+        for code, table in tables.items()
+    }
+
+
+def _languages_of(texts: Sequence[str]) -> list[str | None]:
+    votes = [language_votes(text) for text in texts]
+    leaders = Counter(max(vote, key=vote.__getitem__) for vote in votes if vote)
+    commonest = max(leaders, key=leaders.__getitem__, default=None)
+    return [max([commonest, *vote], key=vote.__getitem__) for vote in votes]
+
+
+def _chinese_tags(sentence: str) -> dict[Span, str]:
+    import rjieba
+
+    start = 0
+    return {(start, start := start + len(word)): tag for word, tag in rjieba.tag(sentence)}
+
+
+def _compounds(sentences: Mapping[str, str]) -> set[str]:
+    """Pairs of words that mostly come together, such as "washing machine". The Chinese segmenter has its own."""
+    words, pairs = Counter[str](), Counter[tuple[str, str]]()
+    for sentence, code in sentences.items():
+        some, function = _SPACED.findall(sentence.lower()) if code != "zh" else [], language(code).function
+        words.update(some)
+        pairs.update(pair for pair in pairwise(some) if function.isdisjoint(pair))
+    return {
+        f"{first} {second}"
+        for (first, second), uses in pairs.items()
+        if uses >= max(COMPOUND_USES, COMPOUND_DICE * (words[first] + words[second]) / 2)
+    }
+
+
+class Vocabulary:
+    def __init__(self, texts: Sequence[str], phrases: Iterable[str], progress: Progress) -> None:
+        """Each of `phrases` counts as one word. Texts in a language that has no word lists are left out."""
+        coded = zip(texts, _languages_of(texts), strict=True)
+        usable = [(text, code) for text, code in coded if code and code in word_lists()]
+        self.languages = Counter(code for _, code in usable)
+        # By their words, so that a platform's stock phrase counts once.
+        sentences = {part.strip(): code for text, code in usable for part in _SENTENCE.findall(plain(text))}
+        self.sentences = list(sentences)
+        self.spellings: list[list[str]] = []
+        """The words of each sentence."""
+        self.words: dict[str, Word] = {}
+        listed = {*phrases, *_compounds(sentences)}
+        for done, (sentence, code) in enumerate(sentences.items(), 1):
+            self._add(sentence, code, listed)
+            if done % 500 == 0:
+                progress("Counting words", done, len(sentences))
+
+    def _add(self, sentence: str, code: str, phrases: Container[str]) -> None:
+        found = list(phrases_in(sentence, phrases))
+        function, determiners = language(code).function, word_lists()[code].get("determiners", frozenset())
+        tags = _chinese_tags(sentence) if code == "zh" else {}
+        for at, (span, spelling) in enumerate(found):
+            word = self.words.get(spelling) or self.words.setdefault(spelling, Word())
+            word.uses.append(Use(len(self.spellings), span))
+            word.as_function += spelling in function
+            if code == "zh":
+                word.as_noun += tags.get(span) in _CHINESE_NOUNS
+                word.doubtful += tags.get(span, "x").startswith(_CHINESE_DOUBTS)
+                continue
+            # "the pool was" and "the pool.", but not "the lovely pool"
+            (after, _), following = found[at + 1] if at + 1 < len(found) else (span, "")
+            is_last = not following or following in function or bool(sentence[span[1] : after].strip())
+            word.as_noun += at > 0 and found[at - 1][1] in determiners and is_last
+            word.as_name += at > 0 and code != "de" and sentence[slice(*span)].istitle()
+        self.spellings.append([intern(spelling) for _, spelling in found])
+
+    def commonest(self) -> list[str]:
+        return sorted(self.words, key=lambda word: (-len(self.words[word].uses), word))
