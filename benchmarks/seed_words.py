@@ -87,7 +87,7 @@ def gain(data: Path, seed: int) -> None:
             library.build([write_rows(unseen, folder / "unseen.jsonl")], domain=domain)
             briefs = [library.brief(place, top=EVERY_POINT) for place in sorted(held_out)]
             figures.append(_clause_figures([row["text"] for row in unseen], domain) | _brief_figures(briefs))
-    print_row(f"{len(unseen):,} reviews of {len(held_out)} other flats", "seeds alone", "with the model")
+    print_row(f"{len(unseen):,} reviews of {len(held_out)} other flats", "seeds alone", "with model")
     for name in figures[0]:
         print_row(name, *(f"{side[name]:,}" for side in figures))
 

@@ -33,7 +33,8 @@ def _show(report: "KeywordReport") -> None:
     print(f"  {report.accuracy:4.0%}  balanced accuracy (baseline, taking every noun: 50%)")
     if report.aspect_accuracy is not None:
         baseline = f"baseline, always the largest: {report.aspect_baseline:.0%}"
-        print(f"  {report.aspect_accuracy:4.0%}  of the aspects given are right ({baseline})")
+        given = counted(report.aspects_given, "seed word")
+        print(f"  {report.aspect_accuracy:4.0%}  right aspects, of {given} given one ({baseline})")
     if report.left_out:
         print(f"Left out {counted(report.left_out, 'review')} in a language whose nouns cannot be told.")
     if unused := report.unused_seeds:

@@ -21,7 +21,7 @@ def load_pretrained(
 ) -> torch.nn.Module:
     """`rename` gives the name that `architecture` has for a weight, and `settings` amend its configuration."""
     config, weights = source.fetch("config.json"), source.fetch("model.safetensors")
-    logging.set_verbosity(logging.ERROR)
+    logging.set_verbosity_error()  # type: ignore[no-untyped-call]
     logging.disable_progress_bar()  # type: ignore[no-untyped-call]
     try:
         model, faults = architecture.from_pretrained(

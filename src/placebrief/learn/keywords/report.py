@@ -28,8 +28,10 @@ class KeywordReport:
     """The commonest first."""
     seeds_found: float
     non_keywords_taken: float
+    aspects_given: int
+    """How many seed words had a clear aspect."""
     aspect_accuracy: float | None
-    """Of the seed words that were given an aspect."""
+    """Among those."""
     aspect_baseline: float
     """Of always giving the aspect that has the most seed words."""
 

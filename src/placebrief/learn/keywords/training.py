@@ -160,6 +160,7 @@ def train_keywords(
         words=sorted(words, key=lambda word: (-word.uses, word.word)),
         seeds_found=float(head.held_out.found.mean()),
         non_keywords_taken=float(head.held_out.taken.mean()),
+        aspects_given=len(is_right),
         aspect_accuracy=float(is_right.mean()) if len(is_right) else None,
         aspect_baseline=max(Counter(truth.tolist()).values()) / len(truth),
     )
