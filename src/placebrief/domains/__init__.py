@@ -53,7 +53,7 @@ class Domain:
     questions: tuple[Question, ...]
     definition: str
     """The TOML that it was read from."""
-    learned: Mapping[Kind, Mapping[str, Any]] = field(default_factory=dict)
+    learned: Mapping[Kind, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     """What a build needs of each trained model that the file names."""
 
     def examples(self) -> list[str]:
