@@ -19,7 +19,6 @@ from placebrief.models.reader import shared_reader
 from placebrief.moderation.applying import moderated
 from placebrief.moderation.points import hidden_words
 from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.corpus import Corpus
 from placebrief.reviews.repeats import without_repeats
 from placebrief.spans import Spans
 from placebrief.store import decisions, reviews
@@ -47,11 +46,9 @@ def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor:
     found = []
     if any(len(reading.clauses) for item in read for reading in item.readings.values()):
         # Blotted before they are searched, so that no part of a phone number can become an answer.
-        corpus = Corpus(
-            [replace(item, review=with_blotted_contacts(item.review)) for item in read]
-            if is_visitor
-            else read
-        )
+        if is_visitor:
+            read = [replace(item, review=with_blotted_contacts(item.review)) for item in read]
+        corpus = materials.corpus(read)
         tests: list[Callable[[Span], bool]] = [hidden_words(brief, docket).overlap] if docket.rulings else []
         brief = moderated(brief, docket)
         if is_visitor:

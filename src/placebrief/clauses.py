@@ -11,7 +11,6 @@ from placebrief.readings import POLARITIES, Role
 from placebrief.records import Review
 from placebrief.reviews.aspects import AspectMatcher
 from placebrief.reviews.corpus import Corpus
-from placebrief.reviews.repeats import without_repeats
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ def _aspects(corpus: Corpus, matcher: AspectMatcher) -> Sequence[list[str]]:
 
 def clauses_of(materials: Materials) -> list[Clause]:
     """`materials` has the place's one domain. Repeated reviews are left out, as in the brief."""
-    corpus = Corpus([item for item in without_repeats(materials.reviews) if item.readings])
+    corpus = materials.corpus()
     if not len(corpus.clauses):
         return []
     aspects = _aspects(corpus, AspectMatcher(materials.domains[0], materials.examples))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -168,13 +168,15 @@ class Refresh:
             with self.database.writing() as connection:
                 briefs.retire(connection, place_id)
             return None
-        for missing, embed, known, model in (
-            (materials.missing_examples(), tasks.embed_examples, self._examples, reader_version()),
-            (materials.missing_prompts(), embed_prompts, self._prompts, vision_version()),
-        ):
-            if missing:
-                new = dict(zip(missing, embed(missing), strict=True))
-                with self.database.writing() as connection:
-                    domains.save_vectors(connection, model, new)
-                known |= new
-        return materials
+        # New dicts, since a pool may be pickling the old ones in another thread.
+        if words := materials.missing_examples():
+            self._examples = self._examples | self._kept(reader_version(), words, tasks.embed_examples(words))
+        if prompts := materials.missing_prompts():
+            self._prompts = self._prompts | self._kept(vision_version(), prompts, embed_prompts(prompts))
+        return replace(materials, examples=self._examples, prompts=self._prompts if materials.photos else {})
+
+    def _kept(self, model: str, phrases: list[str], vectors: Vectors) -> dict[str, Vectors]:
+        new = dict(zip(phrases, vectors, strict=True))
+        with self.database.writing() as connection:
+            domains.save_vectors(connection, model, new)
+        return new

@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 import placebrief
-from placebrief.cli import changes, inspecting, markets, publishing
+from placebrief.cli import changes, inspecting, markets, publishing, train_keywords, train_scenes
 from placebrief.cli.options import (
     DEFAULT_LIBRARY,
     Json,
@@ -138,6 +138,8 @@ app.command()(inspecting.read)
 app.command()(inspecting.look)
 
 train = typer.Typer(help="Teach placebrief your own labels, scenes or words.", no_args_is_help=True)
+train.command()(train_scenes.scenes)
+train.command()(train_keywords.keywords)
 app.add_typer(train, name="train")
 
 

@@ -109,9 +109,11 @@ def drivers_of(
     marks, examples = Marks(), domains.vectors(connection, reader_version())
     with threadpool_limits(1):
         for key, items in sorted(by_domain.items()):
-            if not set((domain := domains.load(connection, key)).examples()) <= set(examples):
+            if not set((domain := domains.load(connection, key)).phrases()) <= set(examples):
                 raise LibraryError("The library is not up to date. Run `placebrief build` first.")
             for some in chunks(items, REVIEWS_AT_A_TIME):
+                if lexicon := domain.lexicon:
+                    some = [lexicon.extend_review(item, examples) for item in some]
                 marks.add(Corpus(some), AspectMatcher(domain, examples))
         sides = [marks.side(kind, top, quoter) for kind in (SATISFIED, DISSATISFIED)]
     kept = [item.review for _, item in found[:sample]]

@@ -1,19 +1,17 @@
 """The vision model: one pass of SigLIP over a photo gives its Look."""
 
 import hashlib
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from placebrief.errors import ModelUnavailableError
 from placebrief.looks import Look
 from placebrief.models.features import BACKGROUND, DEPTHS, Rows, describe
 from placebrief.models.hub import SIGLIP
 from placebrief.models.images import open_picture
-from placebrief.models.prepared import CACHE_VARIABLE, cache_folder, write_whole
+from placebrief.models.prepared import Prepared
 from placebrief.models.prompts import embed_prompts
 
 __all__ = ["Vision", "embed_prompts", "prepare_vision", "shared_vision", "vision_version"]
@@ -30,32 +28,15 @@ def vision_version() -> str:
     return f"{SIGLIP.revision[:10]}.{GRAPH}.{background[:6]}.{FEATURES}"
 
 
-def prepare_vision() -> None:
-    """Download SigLIP and quantise its photo tower, unless this machine has done so before."""
-    path = _prepared_path()
-    if path.is_file():
-        return
+def _graph(weights: Path) -> bytes:
     from placebrief.models.siglip import photo_model
 
-    SIGLIP.fetch("tokenizer.json")  # now, so that new prompts work offline later
-    weights = SIGLIP.fetch("model.safetensors")
-    try:
-        content = photo_model(weights, DEPTHS).SerializeToString()
-    except (KeyError, ValueError, MemoryError) as error:
-        raise ModelUnavailableError(
-            f"{weights} is damaged, or is not {SIGLIP.repository}. Delete or replace it and run again."
-        ) from error
-    try:
-        write_whole(path, content)
-    except OSError as error:
-        raise ModelUnavailableError(
-            f"Could not save the photo model in {path.parent} ({error.strerror}). "
-            f"Set {CACHE_VARIABLE} to a folder with 100 MB free."
-        ) from error
+    content: bytes = photo_model(weights, DEPTHS).SerializeToString()
+    return content
 
 
-def _prepared_path() -> Path:
-    return cache_folder() / f"photos-{SIGLIP.revision[:10]}.{GRAPH}.onnx"
+PREPARED = Prepared(f"photos-{SIGLIP.revision[:10]}.{GRAPH}", SIGLIP, ("tokenizer.json",), _graph)
+prepare_vision = PREPARED.prepare
 
 
 class Vision:
@@ -81,11 +62,4 @@ class Vision:
 @cache
 def shared_vision() -> Vision:
     """This process's vision model, loaded on first use."""
-    prepare_vision()
-    path = _prepared_path()
-    with suppress(Exception):  # the runtime's errors share no base class
-        return Vision(path)
-    # The file is only a cache: if something has damaged it, make it again.
-    path.unlink(missing_ok=True)
-    prepare_vision()
-    return Vision(path)
+    return PREPARED.open(Vision)

@@ -46,7 +46,7 @@ def _current(connection: sql.Connection, place_id: str) -> Brief:
 
 def _scenes(connection: sql.Connection, place_id: str) -> list[str]:
     key = places.load(connection, place_id)[1] or stored_brief(connection, place_id).place.domain
-    return [scene.name for scene in domains.load(connection, key).scenes]
+    return domains.load(connection, key).scene_names()
 
 
 def _described(connection: sql.Connection, ruling: Ruling) -> Decision:
