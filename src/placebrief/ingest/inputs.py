@@ -1,6 +1,6 @@
 """All that a user names as input, table by table."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from placebrief.errors import InputError
@@ -92,14 +92,19 @@ def read_reviews(path: Path, options: InputOptions | None = None) -> Iterator[En
         yield from reader.entries()
 
 
+def text_tables(
+    path: Path, columns: Mapping[str, str] | None, encoding: str | None, reserved: Sequence[str] = ()
+) -> Iterator[TableReader]:
+    """The tables that have a text column."""
+    # With a place given and no other field sought, only a doubt about the text can stop the reading.
+    unsought = {field: "" for field in common_names() if field not in TEXT_FIELDS}
+    options = InputOptions("any", unsought | dict(columns or {}), encoding=encoding, reserved=reserved)
+    return (reader for reader in Inputs([path], options).tables() if reader.layout.holds == "reviews")
+
+
 def read_texts(
     path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> Iterator[str]:
     """One text for every row of reviews, empty or not."""
-    # With a place given and no other field sought, only a doubt about the text can stop the reading.
-    unsought = {field: "" for field in common_names() if field not in TEXT_FIELDS}
-    for reader in Inputs(
-        [path], InputOptions("any", unsought | dict(columns or {}), encoding=encoding)
-    ).tables():
-        if reader.layout.holds == "reviews":
-            yield from reader.texts()
+    for reader in text_tables(path, columns, encoding):
+        yield from reader.texts()

@@ -34,7 +34,7 @@ _NUMERIC = re.compile(r"[\d\s.,/+-]*|true|false", re.I)
 
 
 def header_score(options: InputOptions) -> HeaderScore:
-    known = known_keys() | {column_key(name) for name in options.columns.values()}
+    known = known_keys() | {column_key(name) for name in (*options.columns.values(), *options.reserved)}
 
     def score(cells: Sequence[str]) -> int:
         return len({column_key(cell) for cell in cells[: limits.MAX_COLUMNS] if cell} & known - {""})
@@ -118,9 +118,12 @@ class _Columns:
             if found is not None:
                 self.fields[field] = found
         self._users = {name for names in self.fields.values() for name in names}
+        self._users.update(
+            name for key in map(column_key, options.reserved) for name in self.by_key.get(key, ())
+        )
 
     def _free(self, keys: Iterable[str]) -> list[str]:
-        taken = {name for names in self.fields.values() for name in names}
+        taken = self._users.union(*self.fields.values())
         return [name for key in keys for name in self.by_key.get(key, ()) if name not in taken]
 
     def follow(self, known: Format) -> None:

@@ -11,6 +11,7 @@ from placebrief.ingest import limits
 from placebrief.ingest.files import InputFile
 from placebrief.ingest.formats import column_key, common_names
 from placebrief.ingest.rows import Row, Table
+from placebrief.ingest.values import Unquoted
 
 PLACE = "place/"
 """The prefix of what an object says of itself, on each of the reviews that it holds."""
@@ -22,7 +23,9 @@ _LISTS = _REVIEW_LISTS | {
 }
 _TOO_DEEP = f"nested deeper than the limit of {limits.MAX_JSON_DEPTH} levels"
 # Numbers stay text, so that a long id keeps every digit.
-_decode = json.JSONDecoder(parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False).decode
+_decode = json.JSONDecoder(
+    parse_int=Unquoted, parse_float=Unquoted, parse_constant=lambda _: None, strict=False
+).decode
 _Object = dict[str, Any]
 
 
@@ -151,7 +154,7 @@ class _Document:
             if opens:
                 value = {} if event == "start_map" else []
             elif event != "string" and value is not None:
-                value = str(value)
+                value = Unquoted(value)
             if not open_:
                 self.root = value
             elif type(open_[-1]) is dict:

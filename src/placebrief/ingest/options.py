@@ -1,7 +1,7 @@
 """What a user says about their files, where the files do not say it themselves."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
@@ -31,6 +31,8 @@ class InputOptions:
     encoding: str | None = None
     source: str | None = None
     ids: IdPolicy = "check"
+    reserved: Sequence[str] = ()
+    """Columns that are taken for no field, whatever they are called."""
 
     def __post_init__(self) -> None:
         self.columns = {field_called(name): column for name, column in (self.columns or {}).items()}

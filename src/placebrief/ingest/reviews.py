@@ -27,6 +27,8 @@ _Column = tuple[str, str, bool, bool]
 
 
 def _listed(cell: object, field: str) -> str:
+    if isinstance(cell, str):  # a number, which is plain text from here on
+        return str(cell)
     if field in TEXT_FIELDS or field == "rating":
         raise ValueError(f"a list or an object stands where the {field} should")
     return ", ".join(item for item in cell if isinstance(item, str)) if isinstance(cell, list) else ""
@@ -116,13 +118,20 @@ class TableReader:
                 self._understand()
             yield row
 
-    def texts(self) -> Iterator[str]:
-        """One text for every row, empty or not, as the file gives it."""
+    def worded_rows(self) -> Iterator[tuple[Row, dict[str, str]] | Skipped]:
+        """Every row, whole, beside its text fields that hold something."""
         for row in self._rows():
             try:
-                cells = self._cells(row, self._text_columns)
+                yield row, self._cells(row, self._text_columns)
             except ValueError as error:
-                raise InputError(f"{self._skipped(row, error)}. Mend or remove that row.") from error
+                yield self._skipped(row, error)
+
+    def texts(self) -> Iterator[str]:
+        """One text for every row, empty or not, as the file gives it."""
+        for found in self.worded_rows():
+            if isinstance(found, Skipped):
+                raise InputError(f"{found}. Mend or remove that row.")
+            _, cells = found
             yield cells.get("text") or "\n".join(cells.values())
 
     def entries(self) -> Iterator[Entry | Skipped]:

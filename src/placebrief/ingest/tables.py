@@ -18,7 +18,7 @@ from placebrief.ingest.delimited import delimited_table
 from placebrief.ingest.files import JSON_SUFFIXES, WORKBOOK_SUFFIXES, InputFile, check_archive
 from placebrief.ingest.nested import json_table, rows_of
 from placebrief.ingest.rows import Cells, HeaderScore, Row, Table, below_header
-from placebrief.ingest.values import to_cell
+from placebrief.ingest.values import Unquoted, to_cell
 
 
 @contextmanager
@@ -98,6 +98,8 @@ def _sheets(file: InputFile, score: HeaderScore) -> Iterator[list[Table]]:
 def _as_text(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _as_text(inner) for key, inner in value.items()}
+    if isinstance(value, int | float):
+        return Unquoted(to_cell(value))
     return list(map(_as_text, value)) if isinstance(value, list) else to_cell(value)
 
 

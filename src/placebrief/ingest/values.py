@@ -31,6 +31,12 @@ _RATING = re.compile(
 )
 
 
+class Unquoted(str):
+    """The text of what JSON or Parquet gave as a number or a truth value."""
+
+    __slots__ = ()
+
+
 def to_cell(value: object) -> str:
     """A typed value from a workbook or Parquet, as a CSV would hold it."""
     if isinstance(value, float):
