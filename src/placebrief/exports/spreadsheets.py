@@ -34,7 +34,7 @@ def write_csv(rows: Iterable[Row], file: TextIO) -> None:
     csv.writer(file).writerows([_inert(cell) for cell in row] for row in chain([header], remaining))
 
 
-def _fill(book: Any, name: str, header: Row, rows: Iterable[Row]) -> None:
+def _fill(book: Any, name: str, header: Row, rows: Iterable[Row], dates: bool) -> None:
     sheet = book.add_worksheet(name)
     bold, day = book.add_format({"bold": True, "bottom": 1}), book.add_format({"num_format": "yyyy-mm-dd"})
     month = book.add_format({"num_format": "yyyy-mm"})
@@ -42,7 +42,7 @@ def _fill(book: Any, name: str, header: Row, rows: Iterable[Row]) -> None:
         width = 12 if title == "fix_first" and "section" in header else _WIDTHS.get(title, 12)
         sheet.set_column(column, column, max(width, len(title) + 3))
         sheet.write_string(0, column, title, bold)
-    dated = [str(title).endswith("date") for title in header]
+    dated = [dates and str(title).endswith("date") for title in header]
     line = 0
     for line, row in enumerate(rows, 1):
         for column, cell in enumerate(row):
@@ -58,8 +58,11 @@ def _fill(book: Any, name: str, header: Row, rows: Iterable[Row]) -> None:
     sheet.autofilter(0, 0, line, len(header) - 1)
 
 
-def write_xlsx(tables: Mapping[str, Iterable[Row]], path: Path) -> None:
-    """A sheet for each table. One that is too long for Excel goes on in further sheets."""
+def write_xlsx(tables: Mapping[str, Iterable[Row]], path: Path, *, dates: bool = True) -> None:
+    """A sheet for each table. One that is too long for Excel goes on in further sheets.
+
+    With `dates`, the columns whose names end in "date" must hold ISO dates.
+    """
     from xlsxwriter import Workbook
 
     with path.open("wb") as file, Workbook(file, {"constant_memory": True, "use_zip64": True}) as book:
@@ -71,4 +74,4 @@ def write_xlsx(tables: Mapping[str, Iterable[Row]], path: Path) -> None:
                 if part > 1 and not first:
                     break
                 some = chain(first, islice(remaining, SHEET_ROWS - 2))
-                _fill(book, name if part == 1 else f"{name} {part}", header, some)
+                _fill(book, name if part == 1 else f"{name} {part}", header, some, dates)
