@@ -1,0 +1,18 @@
+"""Reporting progress."""
+
+from collections.abc import Callable
+from itertools import count
+
+Progress = Callable[[str, int, int | None], None]
+"""Called with a step's name, the items done and their total, if known."""
+
+
+def silent(step: str, done: int, total: int | None) -> None:
+    """For callers who want no progress."""
+
+
+def stepper(progress: Progress, step: str, total: int) -> Callable[[], None]:
+    """Start a step. Each call of the result marks one more item as done."""
+    done = count(1)
+    progress(step, 0, total)
+    return lambda: progress(step, next(done), total)
