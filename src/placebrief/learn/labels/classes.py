@@ -1,6 +1,7 @@
 """The cells of a target column as classes: one for each meaning, however it is spelled."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -12,6 +13,8 @@ from placebrief.learn.labels.table import typed
 Label = bool | int | float | str
 
 _WHOLE = re.compile(r"(-?\d+)[.,]00?")
+_EXPONENT = re.compile(r"-?\d(?:\.\d+)?e[+-]0\d", re.I)
+_SHEET_ERROR = re.compile(r"#(?:div/0!|value!|ref!|num!|null!|name\?)")
 # Only what is written back as it came: 007 and 1.10 are codes, and 1,250 is anyone's guess.
 _NUMBER = re.compile(r"-?(?:0|[1-9]\d{0,14})(?:[.,]\d?[1-9])?", re.ASCII)
 
@@ -31,8 +34,11 @@ def spelling_of(cell: Any, has_types: bool) -> Spelling:
 
 
 def _plain(words: str) -> str:
-    words = whole[1] if (whole := _WHOLE.fullmatch(words)) else words
-    return words.replace(",", ".") if _NUMBER.fullmatch(words) else words
+    """A number in one spelling, and anything else as it is."""
+    number = unicodedata.normalize("NFKC", words)
+    number = str(float(number)) if _EXPONENT.fullmatch(number) else number
+    number = whole[1] if (whole := _WHOLE.fullmatch(number)) else number
+    return number.replace(",", ".") if _NUMBER.fullmatch(number) else words
 
 
 def class_key(words: str) -> str:
@@ -42,7 +48,7 @@ def class_key(words: str) -> str:
 
 def blank_keys(keys: set[str]) -> set[str]:
     """Which of a column's values say "no label". "None" is often a category, and so is "-" beside "+"."""
-    blank = {key for key in keys if is_missing(key)}
+    blank = {key for key in keys if is_missing(key) or _SHEET_ERROR.fullmatch(key)}
     if all(map(_NUMBER.fullmatch, keys - blank - {"na"})):
         return blank | {"na"}
     return blank - {"none", "nat", *("-" if "+" in keys else "")}

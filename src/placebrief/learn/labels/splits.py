@@ -10,7 +10,7 @@ from placebrief.learn.labels.arrays import Indices
 from placebrief.learn.labels.grams import Text
 
 FOLDS = 5
-# A batch's n-grams are in memory at once, and take about 150 bytes for each character.
+# A batch's n-grams are in memory at once, and take under 100 bytes for each character.
 BATCH_TEXTS = 25_000
 BATCH_CHARACTERS = 12_000_000
 MAX_HELD_OUT = 10_000
