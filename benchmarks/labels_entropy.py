@@ -1,0 +1,76 @@
+"""Entropy keywords on their authors' sentences: what choosing the keywords outside the folds adds to a score."""
+
+import numpy as np
+
+from benchmarks.common import parser, report
+from placebrief.learn.labels.entropy import COST, fit_keyword_svm
+from placebrief.learn.labels.entropy_training import best_point, grid, grid_margins, unflattered_guesses
+from placebrief.learn.labels.grams import Text
+from placebrief.learn.labels.keywords import choose_keywords, count_words, entropies, shared_words, words_of
+from placebrief.learn.labels.linear import fit_margins
+from placebrief.learn.labels.scores import class_f1
+from placebrief.learn.labels.splits import folds
+from training.files import read_rows
+
+SHUFFLES = 5
+PUBLISHED = (3.75, 2.75)  # the negative class first
+
+
+def guesses_of(texts: list[list[str]], truth: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    counts, splits, points = count_words(texts, shared_words(texts)), folds(truth, 10), grid(2)
+    inside = grid_margins(counts, truth, splits, seed, lambda: None)
+    outside, bits, tried = np.empty_like(inside), entropies(counts, truth), {}
+    for at, factors in enumerate(points):
+        columns = np.flatnonzero(choose_keywords(bits, factors).any(0))
+        first = tried.setdefault(columns.tobytes(), at)
+        for fitted, held in splits if first == at else ():
+            outside[at, held] = fit_keyword_svm(counts[fitted], columns, truth[fitted], seed).margins(
+                counts[held]
+            )
+        outside[at] = outside[first]
+    return {
+        "always positive": np.ones_like(truth),
+        "inside, as train labels reports it": unflattered_guesses(inside, truth, splits),
+        "outside, best of the grid": outside[best_point(outside, truth)].argmax(1),
+    }
+
+
+def as_published(texts: list[list[str]], truth: np.ndarray, seed: int) -> dict[str, np.ndarray]:
+    """The authors' words and factors, on counts that are not scaled."""
+    counts, guesses = count_words(texts, shared_words(texts)), {}
+    for where in ("inside", "outside"):
+        found = guesses[f"{where}, published recipe"] = np.empty_like(truth)
+        for fitted, held in folds(truth, 10):
+            seen = fitted if where == "inside" else np.arange(len(truth))
+            rows = counts[:, choose_keywords(entropies(counts[seen], truth[seen]), PUBLISHED).any(0)]
+            weights, bias = fit_margins(rows[fitted], truth[fitted], seed, C=COST)
+            found[held] = (rows[held] @ weights + bias).argmax(1)
+    return guesses
+
+
+def main() -> None:
+    folder = parser(__doc__).parse_args().data / "polarity" / "aleman-ctrip-sentences-zh"
+    # The published figures are of the whole file. No setting was chosen on it.
+    rows = [row for split in ("train", "dev") for row in read_rows(folder / f"{split}.jsonl.gz")]
+    distinct = list({row["text"]: row for row in rows}.values())
+    for name, some in (("as published, with repeats", rows), ("without repeats", distinct)):
+        figures: dict[str, list[tuple[float, float]]] = {}
+        for seed in range(SHUFFLES):
+            shuffled = [some[at] for at in np.random.default_rng(seed).permutation(len(some))]
+            truth = np.array([int(row["label"] == "positive") for row in shuffled])
+            texts = [words_of(Text("", row["text"])) for row in shuffled]
+            ways = guesses_of(texts, truth, seed) | as_published(
+                [row["tokens"] for row in shuffled], truth, seed
+            )
+            for way, guesses in ways.items():
+                figures.setdefault(way, []).append(
+                    (np.mean(guesses == truth), class_f1(truth, guesses, 2)[1])
+                )
+        print(f"{len(some)} sentences, {name}. Published: accuracy 0.90, F1 0.93")
+        for way, found in figures.items():
+            (accuracy, f1), spread = np.mean(found, axis=0), np.std(found, axis=0)[0]
+            report(f"  {way}: accuracy", accuracy, note=f"F1 {f1:.3f}; accuracy varies by {spread:.3f}")
+
+
+if __name__ == "__main__":
+    main()
