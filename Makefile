@@ -11,7 +11,7 @@ serve: demo
 	$(BIN)/placebrief serve --library placebrief-demo.db
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
