@@ -74,7 +74,7 @@ def test_missing_or_damaged_weights_give_a_clear_error(empty_cache, tmp_path, mo
     (tmp_path / SIGLIP.repository).mkdir(parents=True)
     for name in ("tokenizer.json", "model.safetensors"):
         (tmp_path / SIGLIP.repository / name).write_text("version https://git-lfs")
-    with pytest.raises(ModelUnavailableError, match="is damaged"):
+    with pytest.raises(ModelUnavailableError, match="is missing or cut short"):
         prepare_vision()
     assert not empty_cache.exists()
 

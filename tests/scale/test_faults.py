@@ -59,7 +59,10 @@ def test_a_build_killed_at_any_moment_leaves_whole_briefs_and_is_finished_by_the
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL] if os.name == "posix" else [])
 def test_no_worker_outlives_an_interrupted_build(start, library, demo, exported, tmp_path, wait_for, how):
-    build = start(DEMO_REVIEWS, "--workers", 2)
+    # A shell's background job, as the tests may be, hands down an order to ignore Ctrl-C.
+    build = start(
+        DEMO_REVIEWS, "--workers", 2, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
     wait_for(lambda: any(tmp_path.glob("reading-*")))
     workers = psutil.Process(build.pid).children(recursive=True)
     (os.killpg if how == signal.SIGINT else os.kill)(build.pid, how)  # a terminal interrupts the whole group

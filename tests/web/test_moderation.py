@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from placebrief import InputError, Library, NotFoundError
-from placebrief.build import pipeline
+from placebrief.build import recipe, tasks
 from placebrief.digest import digest
 from placebrief.spans import Spans
 
@@ -16,8 +16,8 @@ def rebuild(own, monkeypatch):
     """Build again as a new model would, whose briefs differ as `change` says."""
 
     def rebuild(change):
-        monkeypatch.setattr(pipeline, "METHOD", pipeline.METHOD + 1)
-        monkeypatch.setattr(pipeline, "digest", lambda materials: change(digest(materials)))
+        monkeypatch.setattr(recipe, "METHOD", recipe.METHOD + 1)
+        monkeypatch.setattr(tasks, "digest", lambda materials: change(digest(materials)))
         assert own.build().briefs_made
 
     return rebuild

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 import anyio
 from fastapi import HTTPException
 
-from placebrief.answers.questions import needs_model, parse
+from placebrief.answers.questions import checked, needs_model, parse
 from placebrief.answers.records import Answers
 from placebrief.drivers.records import Drivers
-from placebrief.errors import InputError
+from placebrief.errors import InputError, NotFoundError
 from placebrief.library import Library
 from placebrief.models.answerer import PREPARED
 from placebrief.segments import Where
@@ -44,6 +44,10 @@ class SlowLane:
         """The reviews behind any claim. Those behind an answer are found by asking again."""
         work = partial(View.reviews, place=place, claim=claim, **paging)
         if claim.section == "answers":
+            try:
+                checked(claim.question)
+            except InputError as error:
+                raise NotFoundError(f"There is no such answer. {error}") from error
             return await self._asking(view, claim.question, work)
         return await anyio.to_thread.run_sync(work, view)
 
@@ -52,9 +56,10 @@ class SlowLane:
 
     async def _asking(self, view: View, question: str, work: Callable[[View], Result]) -> Result:
         try:
-            query = parse(question)
+            checked(question)
         except InputError as error:
             raise HTTPException(422, str(error)) from error
+        query = parse(question)
         return await self._queued(
             view, work, must_download=needs_model(query) and not PREPARED.path.is_file()
         )
