@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import anyio
 from fastapi import HTTPException
 
-from placebrief.answers.questions import checked, needs_model, parse
+from placebrief.answers.questions import MAX_LENGTH, checked, needs_model, parse
 from placebrief.answers.records import Answers
 from placebrief.drivers.records import Drivers
 from placebrief.errors import InputError, NotFoundError
@@ -56,10 +56,10 @@ class SlowLane:
 
     async def _asking(self, view: View, question: str, work: Callable[[View], Result]) -> Result:
         try:
-            checked(question)
+            query = parse(question)
         except InputError as error:
-            raise HTTPException(422, str(error)) from error
-        query = parse(question)
+            is_malformed = not question.strip(" ") or len(question) > MAX_LENGTH
+            raise HTTPException(422 if is_malformed else 409, str(error)) from error
         return await self._queued(
             view, work, must_download=needs_model(query) and not PREPARED.path.is_file()
         )
