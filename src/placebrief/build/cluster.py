@@ -4,7 +4,10 @@ import logging
 import os
 import pickle
 import socket
+import sys
+import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, redirect_stdout
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -68,7 +71,8 @@ class Cluster:
     def __init__(self, address: str) -> None:
         require("ray", "--ray", "ray", "pandas")
         _check_address(address)
-        self._address, self._has_joined = address, False
+        self._address, self._joined = address, ExitStack()
+        self._last_error = ""
 
     def _join(self) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -79,19 +83,18 @@ class Cluster:
 
         if ray.is_initialized():
             return
+        # Ray prints its notices of dead workers to stdout, which is for results.
+        self._joined.enter_context(redirect_stdout(sys.stderr))
         options: dict[str, Any] = {"include_dashboard": False} if self._address == LOCAL else {}
         try:
             ray.init(self._address, logging_level=logging.ERROR, log_to_driver=False, **options)
         except (ConnectionError, RuntimeError, ValueError, ray.exceptions.RayError) as error:
             cause = str(error).strip().partition("\n")[0]
             raise ClusterError(f"Could not join Ray at {self._address}: {cause}") from error
-        self._has_joined = True
+        self._joined.callback(ray.shutdown)
 
     def close(self) -> None:
-        if self._has_joined:
-            import ray
-
-            ray.shutdown()
+        self._joined.close()
 
     def _run(self, task: Task, pending: dict[int, bytes], *, in_flight: int) -> Iterator[Results]:
         """The results of the batches whose actors live to give them. Those leave `pending`."""
@@ -122,7 +125,8 @@ class Cluster:
             "num_cpus": 1,
             "max_restarts": 0,
         }
-        done = rows.map_batches(_Actor, batch_size=None, compute=pool, **options)
+        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of max_restarts
+            done = rows.map_batches(_Actor, batch_size=None, compute=pool, **options)
         try:
             for columns in done.iter_batches(batch_size=None, prefetch_batches=0):
                 for number, packed in zip(columns["number"].tolist(), columns["outcome"], strict=True):

@@ -55,7 +55,7 @@ def _telling(phrase: str, code: str | None) -> str | None:
         while lead := next((word for word in sorted(known.degree) if words[0].startswith(word)), None):
             words = [words[0].removeprefix(lead)]
     is_empty = all(word in known.function or word in known.whole or word in known.negating for word in words)
-    is_verdict = any(is_general(word, code) or is_general(word.removeprefix("不"), code) for word in words)
+    is_verdict = any(is_general(word, code) or is_general(word.lstrip("不最"), code) for word in words)
     return None if is_empty or is_verdict or length_in_words(" ".join(words)) > 3 else " ".join(words) or None
 
 
