@@ -119,7 +119,7 @@ def _in_scope(search: Search, matcher: AspectMatcher, name: Name, vector: Vector
         return aspect not in {matcher.with_example(word) for word in _NOT_A_CHOICE} - {NO_ASPECT}
     # At a restaurant, a thing that is like nothing else is a dish that the reader has never met.
     is_unknown = matcher.listed([name.label], matcher.nearest(vector[None], KNOWN))[0] == NO_ASPECT
-    is_unknown = is_unknown and query.form == "recommendation"
+    is_unknown = is_unknown and query.form == "recommendation" and name.size > 1
     is_wanted = aspect in wanted or (is_unknown and "food" in query.scope and query.domain == "restaurant")
     is_rare = name.size < min(MIN_USES_JUDGED, 1 + 5000 / len(search.corpus.reviews))
     if search.corpus.language != "en" or (is_wanted and (is_rare or query.things)):
