@@ -28,9 +28,8 @@ from placebrief.views.visitor import for_visitor, unconfirmed_spans
 
 def _models() -> Models:
     """Each model loads when it is first used, so a question that needs no answerer never downloads it."""
-    of_word = cache(lambda word: shared_reader().embed([word])[0])
     return Models(
-        lambda words: np.array([of_word(word) for word in words]),
+        cache(lambda word: shared_reader().embed([word])[0]),
         lambda sentence: shared_reader().embed_sentence(sentence),
         lambda question, passage: shared_answerer().extract(question, passage),
     )

@@ -169,7 +169,7 @@ def _of_the_kind(search: Search, name: Name, vector: Vectors) -> bool:
         ):
             return False
         together = int(kind[name.uses.clauses].sum())
-        likeness, share = float(vector @ search.models.of_words([names[0].text])[0]), together / name.size
+        likeness, share = float(vector @ search.models.of_word(names[0].text)), together / name.size
         is_said = share >= max(0.15, 3 * kind.mean()) and (together >= 2 or name.size <= 2)
         if not (
             share >= 0.8 or (is_said and likeness + share >= 0.5) or (together and likeness >= OF_A_KIND)

@@ -1,7 +1,7 @@
 """Finding the clauses that bear on a question, by their words and their stored vectors."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -24,7 +24,7 @@ Extractor = Callable[[str, str], tuple[int, int, float]]
 
 @dataclass(frozen=True)
 class Models:
-    of_words: Callable[[Sequence[str]], Vectors]
+    of_word: Callable[[str], Vectors]
     of_sentence: Callable[[str], Vectors]
     extract: Extractor
 
@@ -77,7 +77,7 @@ class Search:
         if set(self._languages) <= {code}:
             return ()
         spellings, vectors = self._terms
-        likeness = (vectors @ self.models.of_words([word])[0]) * [
+        likeness = (vectors @ self.models.of_word(word)) * [
             spelling.language != code for spelling in spellings
         ]
         least = max(TRANSLATION, likeness.max(initial=0) - 0.05)

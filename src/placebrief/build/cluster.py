@@ -134,7 +134,7 @@ class Cluster:
                         raise type(outcome)(f"On a Ray worker: {outcome}")
                     del pending[number]
                     yield outcome
-        except (ray.exceptions.RayError, ray.exceptions.RaySystemError) as error:
+        except ray.exceptions.RayError as error:
             self._last_error = str(error).strip().rpartition("\n")[2]
 
     def _finish(self, task: Task, batches: list[bytes]) -> Iterator[Results]:
