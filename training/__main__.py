@@ -2,7 +2,6 @@
 
 import argparse
 import logging
-import pickle
 import re
 from collections.abc import Sequence
 from pathlib import Path
@@ -13,7 +12,8 @@ import torch
 from placebrief.models.reader import WEIGHTS
 from placebrief.models.tokens import Tokeniser
 from training.corpus import Source, labelled_sources, later_sources, review_sources
-from training.export import export
+from training.distil import distil, kept
+from training.export import export, imported
 from training.fit import fit, log, reader_losses
 from training.network import ReaderNetwork
 from training.translations import without_translated_dev
@@ -28,24 +28,32 @@ def train(network: ReaderNetwork, sources: Sequence[Source], epochs: int, checkp
     tokenise = Tokeniser()
     fit(
         network,
-        lambda number: epoch(sources, tokenise, Random(f"{checkpoint.stem} {number}")),
+        lambda number: epoch(sources, tokenise, f"{checkpoint.stem} {number}"),
         reader_losses,
         epochs=epochs,
         rate=2e-4,
+        fresh_rate=8e-4,
         checkpoint=checkpoint,
     )
 
 
-def prepare(network: ReaderNetwork, data: Path, run: Path) -> list[Source]:
-    """Train a draft on the labelled sets, and give target vectors to the clauses and terms that it finds."""
+def with_targets(draft: ReaderNetwork, data: Path, labelled: Sequence[Source], run: Path) -> list[Source]:
+    """Give target vectors to the clauses and terms that the draft finds."""
     tokenise = Tokeniser()
-    labelled = without_translated_dev(labelled_sources(data, Random(0)), data, tokenise)
+    sources = [segmented(s, draft, tokenise) if MORE_LANGUAGES.search(s.name) else s for s in labelled]
+    sources += [segmented(source, draft, tokenise) for source in review_sources(data, Random(0))]
+    return with_vectors([*sources, *later_sources(data)], tokenise, run / "vectors.pt")
+
+
+def first_reader(data: Path, labelled: Sequence[Source], run: Path) -> Path:
+    network = ReaderNetwork()
     log.info("A draft, from the labelled sets alone")
     train(network, labelled, 1, run / "draft.pt")
-    log.info("Target vectors")
-    sources = [segmented(s, network, tokenise) if MORE_LANGUAGES.search(s.name) else s for s in labelled]
-    sources += [segmented(source, network, tokenise) for source in review_sources(data, Random(0))]
-    return with_vectors([*sources, *later_sources(data)], tokenise, run / "teacher.pt")
+    log.info("The first reader, with vectors")
+    sources = kept(run / "sources.pickle", lambda: with_targets(network, data, labelled, run))
+    train(network, sources, 3, run / "first.pt")
+    export(network, run / "first.onnx")
+    return run / "first.onnx"
 
 
 def main() -> None:
@@ -54,21 +62,22 @@ def main() -> None:
         "--data", type=Path, required=True, help="the folder with absa/, places/ and the rest"
     )
     parser.add_argument("--run", type=Path, default=Path("runs/reader"), help="a folder for checkpoints")
+    parser.add_argument("--first", type=Path, help="skip the first stage, and teach this exported reader")
     parser.add_argument("--output", type=Path, default=WEIGHTS)
-    parser.add_argument("--epochs", type=int, default=3)
     options = parser.parse_args()
     logging.basicConfig(format="%(asctime)s %(message)s")
     log.setLevel(logging.INFO)
-    options.run.mkdir(parents=True, exist_ok=True)
+    data, run = options.data, options.run
+    run.mkdir(parents=True, exist_ok=True)
     torch.manual_seed(0)
 
-    network, prepared = ReaderNetwork(), options.run / "sources.pickle"
-    if prepared.exists():
-        network.load_state_dict(torch.load(options.run / "draft.pt")["network"])
-    else:
-        prepared.write_bytes(pickle.dumps(prepare(network, options.data, options.run)))
-    log.info("The reader, from everything")
-    train(network, pickle.loads(prepared.read_bytes()), options.epochs, options.run / "reader.pt")
+    labelled = kept(
+        run / "labelled.pickle",
+        lambda: without_translated_dev(labelled_sources(data, Random(0)), data, Tokeniser()),
+    )
+    network = imported(options.first or first_reader(data, labelled, run))
+    log.info("The reader, from its teacher")
+    distil(network, data, [*labelled, *later_sources(data)], run)
     export(network, options.output)
 
 

@@ -66,8 +66,8 @@ _DETERMINER = re.compile(r"^(?:the|an?|our|my|this|el|la|los|las|una?|unos|unas|
 _MAY_BREAK = re.compile(
     r"(?:[^\w\s]+\s*|\s(?=(?:but|and|so|pero|y|aber|und|mais|et|mas|e|maar|en|но|и|а)\s))\w+"
 )
-_SENTENCE_END = re.compile(r"[.!?]+\s+|[.!?](?=[A-Z])|[。！？\n]+")
-_ALERT_CUE = re.compile("|".join(pattern for code in ("en", "es", "zh") for pattern in cues()[code].values()))
+SENTENCE_END = re.compile(r"[.!?]+\s+|[.!?](?=[A-Z])|[。！？\n]+")
+ALERT_CUE = re.compile("|".join(pattern for code in ("en", "es", "zh") for pattern in cues()[code].values()))
 
 
 @dataclass
@@ -78,6 +78,8 @@ class Source:
     """How often each passage is seen in an epoch."""
     sentences: bool = False
     """Whether the passages are single sentences, to be joined into windows."""
+    notion: int = 0
+    """Which notion of a term its labels follow. Only the teacher knows more than one."""
 
 
 def _sentences(text: str, starts: Iterable[int] = (0,)) -> list[Mark]:
@@ -89,9 +91,9 @@ def _sentences(text: str, starts: Iterable[int] = (0,)) -> list[Mark]:
     return marks
 
 
-def _no_alert(text: str) -> list[Mark]:
+def no_alert(text: str) -> list[Mark]:
     """Serious reports are so rare that text without any cue word can be taken to have none."""
-    return [] if _ALERT_CUE.search(text.lower()) else [Mark("alert", 0, len(text), ())]
+    return [] if ALERT_CUE.search(text.lower()) else [Mark("alert", 0, len(text), ())]
 
 
 def _find(phrase: str, text: str) -> list[tuple[int, int]]:
@@ -101,7 +103,7 @@ def _find(phrase: str, text: str) -> list[tuple[int, int]]:
 
 def term_passage(row: Row, name: str, head: str, has_opinions: bool) -> Passage:
     text = untokenised(row["text"])
-    marks = [*_sentences(text), *_no_alert(text)]
+    marks = [*_sentences(text), *no_alert(text)]
     polarities: dict[tuple[int, int], set[str]] = defaultdict(set)
     terms_found = opinions_found = True
     for label in row["opinions"]:
@@ -133,7 +135,7 @@ def term_passage(row: Row, name: str, head: str, has_opinions: bool) -> Passage:
 def clause_passage(row: Row) -> Passage:
     """A passage whose clauses are `[start, code, gist]`, with the codes of the labelling guide."""
     text = row["text"]
-    marks = [Mark("start_known", 0, len(text)), *_no_alert(text)]
+    marks = [Mark("start_known", 0, len(text)), *no_alert(text)]
     ends = [clause[0] for clause in row["clauses"][1:]] + [len(text)]
     for (start, code, gist), end in zip(row["clauses"], ends, strict=True):
         marks += [
@@ -157,16 +159,16 @@ def _review_passage(row: Row, random: Random) -> Passage:
     text = row["text"].strip()
     limit = 150 if UNSPACED.search(text) else 440
     if len(text) > limit:
-        edges = [0, *(match.end() for match in _SENTENCE_END.finditer(text)), len(text)]
+        edges = [0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text)]
         start = random.choice([edge for edge in edges if edge <= len(text) - limit // 2])
         end = max(edge for edge in edges if edge <= start + limit)
         text = text[start : end if end > start else start + limit].strip()
-        return Passage(text, (Mark("start", 0, 1), *_no_alert(text)))
+        return Passage(text, (Mark("start", 0, 1), *no_alert(text)))
     leaning = {"positive": True, 5: True, "negative": False, 1: False}.get(
         row.get("label") or row.get("rating")
     )
     marks = [] if leaning is None else [Mark("leaning", 0, len(text), leaning)]
-    return Passage(text, (Mark("start", 0, 1), *marks, *_no_alert(text)))
+    return Passage(text, (Mark("start", 0, 1), *marks, *no_alert(text)))
 
 
 def _judged(text: str, quotable: bool) -> Passage:
@@ -226,7 +228,7 @@ def labelled_sources(data: Path, random: Random) -> list[Source]:
         rows = random.sample(training_rows(data, f"sentences/tatoeba-{language}"), 12_000)
         passages = [Passage(row["text"], tuple(_sentences(row["text"]))) for row in rows]
         sources.append(Source(f"sentences/tatoeba-{language}", passages, 0.15, sentences=True))
-    return [_without_held_out(source, data) for source in sources]
+    return [without_held_out(source, data) for source in sources]
 
 
 def _labelled_terms(row: Row) -> Passage:
@@ -252,7 +254,7 @@ def later_sources(data: Path) -> list[Source]:
         Source("alerts", [alert_passage(row) for row in alerts], 1.8, sentences=True),
         Source("terms", terms, 2.0, sentences=True),
     ]
-    return [_without_held_out(source, data) for source in sources]
+    return [without_held_out(source, data) for source in sources]
 
 
 def review_sources(data: Path, random: Random) -> list[Source]:
@@ -261,10 +263,10 @@ def review_sources(data: Path, random: Random) -> list[Source]:
         rows = [row for row in training_rows(data, name) if (row.get("text") or "").strip()]
         passages = [_review_passage(row, random) for row in random.sample(rows, min(count, len(rows)))]
         sources.append(Source(name, passages, 0.8 if "booking-london" in name else 0.35))
-    return [_without_held_out(source, data) for source in sources]
+    return [without_held_out(source, data) for source in sources]
 
 
-def _without_held_out(source: Source, data: Path) -> Source:
+def without_held_out(source: Source, data: Path) -> Source:
     banned = held_out(data)
     kept = [
         passage

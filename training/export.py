@@ -1,84 +1,61 @@
-"""The trained network as an int8 ONNX graph, written with the runtime's fused operators."""
+"""The trained network as an int8 ONNX graph, written with the runtime's fused operators, and back again."""
 
 import tempfile
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, helper, numpy_helper
+from onnx import TensorProto, numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
 
-from placebrief.models import heads
+from placebrief.models.graphs import Nodes
 from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, ReaderNetwork
 
-_FUSED = {"Attention", "BiasGelu", "SkipLayerNormalization"}
 
+class _ReaderGraph(Nodes):
+    """Its constants share their memory with the network's parameters."""
 
-class _Graph:
-    def __init__(self) -> None:
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[TensorProto] = []
+    def __init__(self, network: ReaderNetwork) -> None:
+        super().__init__("reader")
+        summed = "words"
+        for name in ("positions", "breaks", "boxes"):
+            summed = self.apply("Add", summed, self.apply("Gather", getattr(network, name), name))
+        embedded = states = self.apply(
+            "LayerNormalization", summed, network.norm.weight, network.norm.bias, epsilon=EPSILON
+        )
+        for layer in network.layers:
+            projection = layer.query_key_value
+            attended = self.apply(
+                "Attention", states, projection.weight.T, projection.bias, num_heads=ATTENTION_HEADS
+            )
+            states = self.residual(states, attended, layer.mix, layer.mix_norm)
+            states = self.residual(states, self.widen(states, layer.widen), layer.narrow, layer.narrow_norm)
+        hidden = self.widen(self.apply("Concat", embedded, states, axis=-1), network.head_hidden)
+        product = self.apply("MatMul", hidden, network.head_output.weight.T)
+        self.output = self.apply("Add", product, network.head_output.bias)
 
-    def add(self, operator: str, *inputs: str | Tensor, **attributes: float) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
-        name, domain = f"{operator}{len(self.nodes)}", "com.microsoft" if operator in _FUSED else ""
-        self.nodes.append(helper.make_node(operator, names, [name], name, domain=domain, **attributes))
-        return name
-
-    def _constant(self, value: Tensor) -> str:
-        name = f"constant{len(self.constants)}"
-        self.constants.append(numpy_helper.from_array(np.ascontiguousarray(value.detach().numpy()), name))
-        return name
+    def apply(self, operator: str, *inputs: str | Tensor, **attributes: float) -> str:
+        arrays = (value if isinstance(value, str) else value.detach().numpy() for value in inputs)
+        return self.add(operator, *arrays, **attributes)
 
     def widen(self, states: str, linear: nn.Linear) -> str:
-        return self.add("BiasGelu", self.add("MatMul", states, linear.weight.T), linear.bias)
+        return self.apply("BiasGelu", self.apply("MatMul", states, linear.weight.T), linear.bias)
 
     def residual(self, states: str, update: str, linear: nn.Linear, norm: nn.LayerNorm) -> str:
-        product = self.add("MatMul", update, linear.weight.T)
-        return self.add(
+        product = self.apply("MatMul", update, linear.weight.T)
+        return self.apply(
             "SkipLayerNormalization", product, states, norm.weight, norm.bias, linear.bias, epsilon=EPSILON
         )
 
 
-def to_onnx(network: ReaderNetwork) -> onnx.ModelProto:
-    graph = _Graph()
-    summed = "words"
-    for name, table in (
-        ("positions", network.positions),
-        ("breaks", network.breaks),
-        ("boxes", network.boxes),
-    ):
-        summed = graph.add("Add", summed, graph.add("Gather", table, name))
-    embedded = states = graph.add(
-        "LayerNormalization", summed, network.norm.weight, network.norm.bias, epsilon=EPSILON
-    )
-    for layer in network.layers:
-        projection = layer.query_key_value
-        attended = graph.add(
-            "Attention", states, projection.weight.T, projection.bias, num_heads=ATTENTION_HEADS
-        )
-        states = graph.residual(states, attended, layer.mix, layer.mix_norm)
-        states = graph.residual(states, graph.widen(states, layer.widen), layer.narrow, layer.narrow_norm)
-    hidden = graph.widen(graph.add("Concat", embedded, states, axis=-1), network.head_hidden)
-    product = graph.add("MatMul", hidden, network.head_output.weight.T)
-    output = graph.add("Add", product, network.head_output.bias)
-
-    describe = helper.make_tensor_value_info
-    inputs = [describe("words", TensorProto.FLOAT, [1, "tokens", HIDDEN])]
-    inputs += [describe(name, TensorProto.INT64, [1, "tokens"]) for name in ("positions", "breaks", "boxes")]
-    outputs = [describe(output, TensorProto.FLOAT, [1, "tokens", heads.WIDTH])]
-    return helper.make_model(
-        helper.make_graph(graph.nodes, "reader", inputs, outputs, graph.constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=9,
-    )
-
-
 def export(network: ReaderNetwork, path: Path) -> None:
+    graph = _ReaderGraph(network)
+    inputs = {"words": np.empty((1, 0, HIDDEN), np.float32)}
+    inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty((1, 0), np.int64))
     with tempfile.TemporaryDirectory() as folder:
         exact = Path(folder, "reader.onnx")
-        onnx.save(to_onnx(network), exact)
+        onnx.save(graph.model(inputs, [graph.output]), exact)
         quantize_dynamic(
             exact,
             path,
@@ -88,3 +65,14 @@ def export(network: ReaderNetwork, path: Path) -> None:
             weight_type=QuantType.QInt8,
             extra_options={"DefaultTensorType": TensorProto.FLOAT},
         )
+
+
+def imported(path: Path) -> ReaderNetwork:
+    """The network that an exported file holds, to within its rounding."""
+    stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
+    network = ReaderNetwork()
+    for name, values in _ReaderGraph(network).constants.items():
+        values[...] = (
+            stored[name] if name in stored else stored[f"{name}_quantized"] * stored[f"{name}_scale"]
+        )
+    return network

@@ -12,9 +12,8 @@ from torch import Tensor
 from torch.nn import functional
 
 from placebrief.models import heads
-from placebrief.readings import ALERT_KINDS
 from training.network import Encoder, mixed_precision
-from training.windows import IGNORED, Batch, Window, collate
+from training.windows import CLASSES, Batch, Window, collate
 
 log = logging.getLogger(__name__)
 Losses = dict[str, Tensor]
@@ -34,33 +33,29 @@ WEIGHTS = {
     "clause_vector": 5.0,
     "term_vector": 2.5,
 }
-_CLASSES = {"term_polarity": heads.TERM_POLARITY, "polarity": heads.POLARITY, "role": heads.ROLE}
+TAG_COLUMNS = {"term": heads.TERM, "subject": heads.SUBJECT, "opinion": heads.OPINION}
 _VECTORS = {"clause_vector": heads.CLAUSE_VECTOR, "term_vector": heads.TERM_VECTOR}
 
 
 def _binary(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, targets.float(), reduction="sum")
+    return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
 
 
 def _span_loss(kind: str, outputs: Tensor, totals: Tensor, spans: list) -> Tensor:
     *edges, values = zip(*spans, strict=True)
     rows, first, last = map(torch.tensor, edges)
+    targets = torch.from_numpy(np.array(values, np.float32))
     if kind == "alert":
         # Only the sentence is labelled. Taking its strongest token lets the reader find the clause.
         positions = torch.arange(outputs.shape[1])
         outside = (positions < first[:, None]) | (positions >= last[:, None])
         strongest = outputs[..., heads.ALERT][rows].masked_fill(outside[..., None], -1e4).amax(1)
-        return _binary(
-            strongest, torch.tensor([[k in found for k in range(len(ALERT_KINDS))] for found in values])
-        )
+        return _binary(strongest, targets)
     means = (totals[rows, last - 1] - totals[rows, first - 1]) / (last - first)[:, None]
-    targets = torch.from_numpy(np.array(values))
-    if kind in _CLASSES:
-        return functional.cross_entropy(
-            means[:, _CLASSES[kind]], targets, reduction="sum", label_smoothing=0.03
-        )
+    if kind in CLASSES:
+        return functional.cross_entropy(means[:, CLASSES[kind]], targets, reduction="sum")
     if kind in _VECTORS:
-        return (1 - functional.cosine_similarity(means[:, _VECTORS[kind]], targets.float())).sum()
+        return (1 - functional.cosine_similarity(means[:, _VECTORS[kind]], targets)).sum()
     if kind == "quotable":
         return _binary(means[:, heads.QUOTABLE.start], targets)
     negative, _, positive = means[:, heads.POLARITY].T
@@ -69,12 +64,11 @@ def _span_loss(kind: str, outputs: Tensor, totals: Tensor, spans: list) -> Tenso
 
 def reader_losses(outputs: Tensor, batch: Batch) -> Losses:
     starts, *tags = batch.tags
-    known = starts != IGNORED
-    losses = {"start": _binary(outputs[..., heads.START.start][known], starts[known])}
-    columns = {"term": heads.TERM, "subject": heads.SUBJECT, "opinion": heads.OPINION}
-    for (kind, column), targets in zip(columns.items(), tags, strict=True):
+    known = starts.sum(-1) > 0
+    losses = {"start": _binary(outputs[..., heads.START.start][known], starts[known][:, heads.BEGIN])}
+    for (kind, column), targets in zip(TAG_COLUMNS.items(), tags, strict=True):
         losses[kind] = functional.cross_entropy(
-            outputs[..., column].flatten(0, 1), targets.flatten(), reduction="sum"
+            outputs[..., column].flatten(0, 1), targets.flatten(0, 1), reduction="sum"
         )
     totals = outputs.cumsum(1)
     losses |= {kind: _span_loss(kind, outputs, totals, spans) for kind, spans in batch.spans.items()}
@@ -88,12 +82,13 @@ def fit(
     *,
     epochs: int,
     rate: float,
+    fresh_rate: float,
     checkpoint: Path,
 ) -> None:
     """Train with a short warm-up and a linear decay. Resumes after the last finished epoch."""
     fresh = [p for name, p in network.named_parameters() if name.startswith(("head", "breaks", "boxes"))]
     pretrained = [p for p in network.parameters() if all(p is not other for other in fresh)]
-    groups = [{"params": pretrained, "peak": rate}, {"params": fresh, "peak": 4 * rate}]
+    groups = [{"params": pretrained, "peak": rate}, {"params": fresh, "peak": fresh_rate}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
     finished = 0
     if checkpoint.exists():

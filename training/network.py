@@ -1,6 +1,7 @@
 """The reader in torch: the base model's first layers under one small head."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 
 import torch
 from safetensors.torch import load_file
@@ -8,11 +9,28 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from placebrief.models import heads
-from placebrief.models.hub import READER_BASE
+from placebrief.models.hub import READER_BASE, HubModel
 from training.windows import Batch, Window, by_length, collate
 
 HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
 READER_LAYERS, BASE_LAYERS = 6, 12
+
+
+@dataclass(frozen=True)
+class Base:
+    """A pretrained encoder of BERT's kind."""
+
+    model: HubModel
+    prefix: str = ""
+    first_position: int = 0
+    epsilon: float = EPSILON
+
+    def weights(self) -> dict[str, Tensor]:
+        stored = load_file(self.model.fetch("model.safetensors"))
+        return {name.removeprefix(self.prefix): tensor for name, tensor in stored.items()}
+
+
+MINILM = Base(READER_BASE)
 
 
 def mixed_precision() -> torch.autocast:
@@ -35,13 +53,14 @@ class Dropout(nn.Module):
 
 
 class Layer(nn.Module):
-    def __init__(self, base: dict[str, Tensor], index: int, dropout: Dropout) -> None:
+    def __init__(self, base: dict[str, Tensor], index: int, dropout: Dropout, epsilon: float) -> None:
         super().__init__()
         self.dropout = dropout
-        self.query_key_value = nn.Linear(HIDDEN, 3 * HIDDEN)
-        self.mix, self.mix_norm = nn.Linear(HIDDEN, HIDDEN), nn.LayerNorm(HIDDEN, EPSILON)
-        self.widen = nn.Linear(HIDDEN, 4 * HIDDEN)
-        self.narrow, self.narrow_norm = nn.Linear(4 * HIDDEN, HIDDEN), nn.LayerNorm(HIDDEN, EPSILON)
+        width = len(base["embeddings.LayerNorm.bias"])
+        self.query_key_value = nn.Linear(width, 3 * width)
+        self.mix, self.mix_norm = nn.Linear(width, width), nn.LayerNorm(width, epsilon)
+        self.widen = nn.Linear(width, 4 * width)
+        self.narrow, self.narrow_norm = nn.Linear(4 * width, width), nn.LayerNorm(width, epsilon)
         origins = {
             self.query_key_value: [f"attention.self.{part}" for part in ("query", "key", "value")],
             self.mix: ["attention.output.dense"],
@@ -55,43 +74,51 @@ class Layer(nn.Module):
                 parameter.data = torch.cat([base[f"encoder.layer.{index}.{name}.{kind}"] for name in names])
 
     def forward(self, states: Tensor, padding: Tensor) -> Tensor:
-        rows, length, _ = states.shape
+        rows, length, width = states.shape
         parts = self.query_key_value(states).view(rows, length, 3, ATTENTION_HEADS, -1)
         query, key, value = parts.permute(2, 0, 3, 1, 4)
         # Written out, this is six times as fast in bfloat16 on a CPU as torch's fused attention.
         scores = (query * query.shape[-1] ** -0.5) @ key.transpose(-1, -2)
         attended = (scores + padding.to(scores.dtype)).softmax(-1) @ value
-        mixed = self.mix(attended.transpose(1, 2).reshape(rows, length, HIDDEN))
+        mixed = self.mix(attended.transpose(1, 2).reshape(rows, length, width))
         states = self.mix_norm(states + self.dropout(mixed))
         return self.narrow_norm(states + self.dropout(self.narrow(functional.gelu(self.widen(states)))))
 
 
 class Encoder(nn.Module):
-    """The base model's first `depth` layers. Word embeddings are frozen, and stay out of checkpoints."""
+    """A base model's first `depth` layers. Word embeddings are frozen, and stay out of checkpoints."""
 
-    def __init__(self, depth: int, dropout: float) -> None:
+    def __init__(self, depth: int, dropout: float, origin: Base = MINILM, notions: int = 1) -> None:
         super().__init__()
-        base = load_file(READER_BASE.fetch("model.safetensors"))
+        base = origin.weights()
         self.words = base["embeddings.word_embeddings.weight"]
-        positions = base["embeddings.position_embeddings.weight"][:128]
+        width = self.words.shape[1]
+        positions = base["embeddings.position_embeddings.weight"][origin.first_position :][:128]
         self.positions = nn.Parameter(positions + base["embeddings.token_type_embeddings.weight"][0])
-        self.breaks = nn.Parameter(torch.zeros(2, HIDDEN))
-        self.boxes = nn.Parameter(torch.zeros(len(heads.BOXES), HIDDEN))
-        self.norm = nn.LayerNorm(HIDDEN, EPSILON)
+        self.breaks = nn.Parameter(torch.zeros(2, width))
+        self.boxes = nn.Parameter(torch.zeros(notions * len(heads.BOXES), width))
+        self.norm = nn.LayerNorm(width, origin.epsilon)
         self.norm.load_state_dict({kind: base[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
         self.dropout = Dropout(dropout)
-        self.layers = nn.ModuleList(Layer(base, index, self.dropout) for index in range(depth))
+        self.layers = nn.ModuleList(
+            Layer(base, index, self.dropout, origin.epsilon) for index in range(depth)
+        )
+
+    def embed(self, batch: Batch) -> Tensor:
+        ids, breaks, boxes = batch.inputs
+        flags = functional.embedding(breaks, self.breaks) + functional.embedding(boxes, self.boxes)
+        return self.dropout(self.norm(self.words[ids] + self.positions[: ids.shape[1]] + flags))
+
+    def attend(self, states: Tensor, batch: Batch, layers: Iterable[Layer]) -> Tensor:
+        padding = torch.where(batch.present, 0.0, -1e4)[:, None, None, :]
+        for layer in layers:
+            states = layer(states, padding)
+        return states
 
     def encode(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each token before the first layer and after the last."""
-        ids, breaks, boxes = batch.inputs
-        flags = functional.embedding(breaks, self.breaks) + functional.embedding(boxes, self.boxes)
-        embedded = self.dropout(self.norm(self.words[ids] + self.positions[: ids.shape[1]] + flags))
-        padding = torch.where(batch.present, 0.0, -1e4)[:, None, None, :]
-        states = embedded
-        for layer in self.layers:
-            states = layer(states, padding)
-        return embedded, states
+        embedded = self.embed(batch)
+        return embedded, self.attend(embedded, batch, self.layers)
 
 
 class SentenceEncoder(Encoder):

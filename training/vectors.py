@@ -23,7 +23,7 @@ from training.corpus import Source
 from training.fit import Losses, fit
 from training.network import ReaderNetwork, SentenceEncoder, infer
 from training.passages import Mark, Passage
-from training.windows import Batch, Window, by_length, to_window
+from training.windows import Batch, batched, to_window
 
 GIST_SHARE = 0.6
 Vectors = dict[str, np.ndarray]
@@ -60,14 +60,15 @@ def _tune(teacher: SentenceEncoder, blends: Vectors, tokenise: Tokeniser, checkp
     for window, blend in zip(windows, blends.values(), strict=True):
         window.spans.append(("blend", 0, 0, blend))
 
-    def draw_epoch(number: int) -> list[list[Window]]:
-        shuffled = Random(number).sample(windows, len(windows))
-        groups = by_length(shuffled)
-        return [
-            [shuffled[position] for position in group] for group in Random(number).sample(groups, len(groups))
-        ]
-
-    fit(teacher, draw_epoch, _teacher_losses, epochs=2, rate=8e-5, checkpoint=checkpoint)
+    fit(
+        teacher,
+        lambda number: batched(windows, Random(number)),
+        _teacher_losses,
+        epochs=2,
+        rate=8e-5,
+        fresh_rate=3.2e-4,
+        checkpoint=checkpoint,
+    )
 
 
 def segmented(source: Source, draft: ReaderNetwork, tokenise: Tokeniser) -> Source:

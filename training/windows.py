@@ -11,12 +11,14 @@ import torch
 
 from placebrief.models import heads
 from placebrief.models.tokens import CLOSING_ID, OPENING_ID, WINDOW, Tokeniser
+from placebrief.readings import ALERT_KINDS
 from training.corpus import Source
-from training.passages import Passage, join, run_on, unpunctuated
+from training.passages import Mark, Passage, join, run_on, unpunctuated
 
-IGNORED = -100
 TAGS = ("start", "term", "subject", "opinion")
 BATCH_TOKENS = 2048
+CLASSES = {"term_polarity": heads.TERM_POLARITY, "polarity": heads.POLARITY, "role": heads.ROLE}
+SMOOTHING = 0.03
 
 
 @dataclass
@@ -24,6 +26,7 @@ class Window:
     inputs: np.ndarray
     """A row each for token ids, line breaks and the box."""
     tags: np.ndarray
+    """For each of `TAGS` and each token, the chance of outside, begin and inside. Zeros teach nothing."""
     spans: list[tuple[str, int, int, Any]]
 
 
@@ -35,14 +38,21 @@ class Batch:
     spans: dict[str, list[tuple[int, int, int, Any]]]
 
 
-def to_window(passage: Passage, tokenise: Tokeniser) -> Window:
+def _target(mark: Mark) -> Any:
+    if mark.kind in CLASSES:
+        count = CLASSES[mark.kind].stop - CLASSES[mark.kind].start
+        return (1 - SMOOTHING) * np.eye(count)[mark.value] + SMOOTHING / count
+    return np.isin(range(len(ALERT_KINDS)), mark.value) if mark.kind == "alert" else mark.value
+
+
+def to_window(passage: Passage, tokenise: Tokeniser, notion: int = 0) -> Window:
     tokens = tokenise(passage.text)
     count = min(len(tokens.ids), WINDOW)
     inputs = np.zeros((3, count + 2), np.int64)
     inputs[0] = [OPENING_ID, *tokens.ids[:count], CLOSING_ID]
     inputs[1, 1:-1] = tokens.after_break[:count]
-    inputs[2] = heads.BOXES.index(passage.box)
-    tags, spans = np.full((len(TAGS), count + 2), IGNORED), []
+    inputs[2] = heads.BOXES.index(passage.box) + notion * len(heads.BOXES)
+    tags, spans = np.full((len(TAGS), count + 2), -1), []
     for mark in sorted(passage.marks, key=lambda mark: not mark.kind.endswith("_known")):
         first = 1 + int(np.searchsorted(tokens.ends, mark.start, "right"))
         last = 1 + int(np.searchsorted(tokens.starts, mark.end, "left"))
@@ -54,8 +64,8 @@ def to_window(passage: Passage, tokenise: Tokeniser) -> Window:
             tags[TAGS.index(mark.kind), first:last] = heads.INSIDE if mark.kind != "start" else heads.OUTSIDE
             tags[TAGS.index(mark.kind), first] = heads.BEGIN
         else:
-            spans.append((mark.kind, first, last, mark.value))
-    return Window(inputs, tags, spans)
+            spans.append((mark.kind, first, last, _target(mark)))
+    return Window(inputs, (tags[..., None] == np.arange(3)).astype(np.float16), spans)
 
 
 def _stretch(passage: Passage, random: Random) -> Passage:
@@ -71,19 +81,19 @@ def _stretch(passage: Passage, random: Random) -> Passage:
 
 def _shaped(source: Source, fillers: Sequence[Passage], random: Random) -> Iterator[Passage]:
     whole, part = divmod(source.rate, 1)
-    drawn = source.passages * int(whole) + random.sample(source.passages, int(part * len(source.passages)))
-    random.shuffle(drawn)
-    while drawn:
-        group = [_stretch(drawn.pop(), random)]
+    left = source.passages * int(whole) + random.sample(source.passages, int(part * len(source.passages)))
+    random.shuffle(left)
+    while left:
+        group = [_stretch(left.pop(), random)]
         if source.sentences and group[0].box == "text" and random.random() < 0.45:
             limit = random.randint(120, 430)
             # Bytes stand in for tokens well enough in any script.
             while (
-                drawn
-                and drawn[-1].box == "text"
-                and len("".join(p.text for p in [*group, drawn[-1]]).encode()) < limit
+                left
+                and left[-1].box == "text"
+                and len("".join(p.text for p in [*group, left[-1]]).encode()) < limit
             ):
-                group.append(drawn.pop())
+                group.append(left.pop())
             if source.name == "alerts":  # in a real review, an alert stands among ordinary sentences
                 group.insert(random.randint(0, len(group)), random.choice(fillers))
         passage = join(group, random)
@@ -104,7 +114,7 @@ def collate(windows: Sequence[Window]) -> Batch:
     length = max(window.inputs.shape[1] for window in windows)
     length += -length % 8  # few distinct shapes let the matrix library reuse its kernels
     inputs = np.zeros((3, len(windows), length), np.int64)
-    tags = np.full((len(TAGS), len(windows), length), IGNORED)
+    tags = np.zeros((len(TAGS), len(windows), length, 3), np.float32)
     present = np.zeros((len(windows), length), bool)
     spans = defaultdict(list)
     for row, window in enumerate(windows):
@@ -115,23 +125,36 @@ def collate(windows: Sequence[Window]) -> Batch:
     return Batch(torch.from_numpy(inputs), torch.from_numpy(present), torch.from_numpy(tags), spans)
 
 
-def by_length(windows: Sequence[Window]) -> list[list[int]]:
+def by_length(windows: Sequence[Window], tokens: int = BATCH_TOKENS) -> list[list[int]]:
     """The windows' positions in groups of like length, each about a batch of tokens."""
     groups: dict[int, list[int]] = defaultdict(list)
     for position, window in enumerate(windows):
         groups[-(-window.inputs.shape[1] // 8) * 8].append(position)
     return [
-        positions[start : start + BATCH_TOKENS // length]
+        positions[start : start + tokens // length]
         for length, positions in sorted(groups.items())
-        for start in range(0, len(positions), BATCH_TOKENS // length)
+        for start in range(0, len(positions), tokens // length)
     ]
 
 
-def epoch(sources: Sequence[Source], tokenise: Tokeniser, random: Random) -> list[list[Window]]:
+def drawn(sources: Sequence[Source], tokenise: Tokeniser, random: Random) -> list[Window]:
+    """An epoch's windows."""
     fillers = [p for source in sources if source.name == "absa/oats-hotels" for p in source.passages]
     fillers = [passage for passage in fillers if len(passage.text) < 100]
-    windows = [to_window(p, tokenise) for source in sources for p in _shaped(source, fillers, random)]
-    random.shuffle(windows)
-    batches = [[windows[position] for position in group] for group in by_length(windows)]
+    return [
+        to_window(p, tokenise, source.notion) for source in sources for p in _shaped(source, fillers, random)
+    ]
+
+
+def batched(windows: Sequence[Window], random: Random, tokens: int = BATCH_TOKENS) -> list[list[Window]]:
+    windows = random.sample(windows, len(windows))
+    batches = [[windows[position] for position in group] for group in by_length(windows, tokens)]
     random.shuffle(batches)
     return batches
+
+
+def epoch(
+    sources: Sequence[Source], tokenise: Tokeniser, seed: str, tokens: int = BATCH_TOKENS
+) -> list[list[Window]]:
+    random = Random(seed)
+    return batched(drawn(sources, tokenise, random), random, tokens)

@@ -16,27 +16,28 @@ MAX_WEIGHT = 63
 # GELU goes no lower than minus this, so a row's range is known from its maximum alone.
 GELU_DEPTH = 0.17
 
-_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention"}
+_FUSED = {
+    "Attention",
+    "BiasGelu",
+    "DynamicQuantizeMatMul",
+    "FastGelu",
+    "Gelu",
+    "MultiHeadAttention",
+    "SkipLayerNormalization",
+}
 
 Array = NDArray[Any]
 Layer = tuple[Array, Array]
 """A weight and a bias."""
 
 
-class Graph:
-    """Gathers nodes and constants. Its values are a row for each token, with no batch."""
+class Nodes:
+    """Gathers an ONNX model's nodes and constants."""
 
-    def __init__(self, weights: Path, prefix: str, *, heads: int, epsilon: float, int8: bool) -> None:
-        self._weights, self._prefix = weights, prefix
-        self._heads, self._epsilon, self._int8 = heads, epsilon, int8
+    def __init__(self, name: str) -> None:
+        self.name = name
         self.nodes: list[onnx.NodeProto] = []
         self.constants: dict[str, Array] = {}
-
-    def tensor(self, name: str) -> Array:
-        return map_tensor(self._weights, f"{self._prefix}.{name}")
-
-    def pair(self, name: str) -> Layer:
-        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
     def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
         names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
@@ -48,6 +49,41 @@ class Graph:
         name = f"constant{len(self.constants)}"
         self.constants[name] = value
         return name
+
+    def model(self, inputs: Mapping[str, Array], outputs: Sequence[str]) -> onnx.ModelProto:
+        """Constants that are not among the example `inputs` are stored in the model. An empty axis is any length."""
+        graph = helper.make_graph(
+            self.nodes,
+            self.name,
+            [
+                helper.make_tensor_value_info(
+                    name, helper.np_dtype_to_tensor_dtype(value.dtype), [size or None for size in value.shape]
+                )
+                for name, value in inputs.items()
+            ],
+            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
+            [
+                numpy_helper.from_array(value, name)
+                for name, value in self.constants.items()
+                if name not in inputs
+            ],
+        )
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
+        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
+
+
+class Graph(Nodes):
+    """A transformer's layers. Its values are a row for each token, with no batch."""
+
+    def __init__(self, weights: Path, prefix: str, *, heads: int, epsilon: float, int8: bool) -> None:
+        super().__init__(prefix)
+        self._weights, self._heads, self._epsilon, self._int8 = weights, heads, epsilon, int8
+
+    def tensor(self, name: str) -> Array:
+        return map_tensor(self._weights, f"{self.name}.{name}")
+
+    def pair(self, name: str) -> Layer:
+        return self.tensor(f"{name}.weight"), self.tensor(f"{name}.bias")
 
     def linear(
         self, rows: str, *layers: Layer, after_gelu: bool = False, outliers: Sequence[int] = ()
@@ -88,24 +124,3 @@ class Graph:
             "Squeeze", self.add("MultiHeadAttention", *batches, num_heads=self._heads), batch_axis
         )
         return self.linear(mixed, self.pair(output_layer))[0]
-
-    def model(self, inputs: Mapping[str, Array], outputs: Sequence[str]) -> onnx.ModelProto:
-        """Constants that are not among the example `inputs` are stored in the model. An empty axis is any length."""
-        graph = helper.make_graph(
-            self.nodes,
-            self._prefix,
-            [
-                helper.make_tensor_value_info(
-                    name, helper.np_dtype_to_tensor_dtype(value.dtype), [size or None for size in value.shape]
-                )
-                for name, value in inputs.items()
-            ],
-            [helper.make_tensor_value_info(name, TensorProto.FLOAT, None) for name in outputs],
-            [
-                numpy_helper.from_array(value, name)
-                for name, value in self.constants.items()
-                if name not in inputs
-            ],
-        )
-        opsets = [helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)]
-        return helper.make_model(graph, opset_imports=opsets, ir_version=9)
