@@ -24,7 +24,7 @@ from placebrief.reviews.subjects import Subjects
 from placebrief.reviews.summary import summarise
 from placebrief.reviews.topics import find_topics
 
-METHOD = 1
+METHOD = 2
 """Raise this when the same stored results come to give another brief, so that briefs are made again."""
 
 

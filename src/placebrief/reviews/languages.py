@@ -23,6 +23,8 @@ class Language:
     whole: frozenset[str] = frozenset()
     guests: frozenset[str] = frozenset()
     personal: frozenset[str] = frozenset()
+    present: frozenset[str] = frozenset()
+    plural: frozenset[str] = frozenset()
     joining: str = ""
     stemmer: str | None = None
     pairing: str = "{thing}: {quality}"
@@ -36,11 +38,12 @@ def _languages() -> dict[str | None, Language]:
     for table in tables.values():
         table |= {
             name: frozenset(table.get(name, "").split())
-            for name in ("function", "degree", "negating", "whole", "guests", "personal")
+            for name in ("function", "degree", "negating", "whole", "guests", "personal", "present", "plural")
         }
     return {code: Language(**table) for code, table in tables.items()}
 
 
+@cache
 def language(code: str | None) -> Language:
     return _languages().get(code, Language())
 

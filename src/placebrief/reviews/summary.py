@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import pairwise
+from math import fsum, sqrt
 
 import numpy as np
 
 from placebrief.brief import Keyword, Quote
 from placebrief.readings import Role, unit
 from placebrief.reviews.clusters import spread
-from placebrief.reviews.corpus import Indices
+from placebrief.reviews.corpus import Corpus, Indices
 from placebrief.reviews.evidence import Evidence, length_fault
-from placebrief.reviews.languages import WORD, language
+from placebrief.reviews.languages import WORD, language, phrase_key
 from placebrief.reviews.points import Finding
 from placebrief.reviews.rarity import distinctive
 from placebrief.words import UNSPACED, length_in_words
@@ -26,13 +26,18 @@ MIN_QUOTABLE = 0.4
 SAME_STATEMENT = 0.8
 MOSTLY_BAD = -0.2
 SAME_WORDING = 0.6
+FURTHER_COMPLAINT = 0.12
+"""After the main one, a complaint needs this share of the reviews."""
 
-# What a quote is chosen for, beside reading well. Set on the dev hotels of the summary sets.
-SHARED_WORDING = 1.0
-WORD_COST = 0.12
-TYPICAL = 1.5
-PERSONAL = 0.35
-PARTICULAR = 0.3
+# What a quote is chosen for, beside reading well. Set on the dev places of the summary sets.
+POINT_WORDING = 0.25
+PLACE_WORDING = 1.3
+WORD_COST = 0.16
+TYPICAL = 2.2
+ECHO = 0.3
+GENERAL = 0.35
+PERSONAL = 0.5
+PARTICULAR = 0.5
 
 
 def _wording(text: str) -> set[str]:
@@ -41,23 +46,50 @@ def _wording(text: str) -> set[str]:
     return {*words, *map(" ".join, pairwise(words))}
 
 
-@dataclass
+def _common_pairs(corpus: Corpus) -> dict[str, float]:
+    """For each pair of words in the place's opinions, the share of other reviews that have it too."""
+    reviews = spread(np.arange(len(corpus.reviews)), SAMPLE)
+    opinions = np.flatnonzero((corpus.clauses["role"] == Role.OPINION) & np.isin(corpus.review_of, reviews))
+    uses = {
+        (gram, review)
+        for clause, review in zip(opinions.tolist(), corpus.review_of[opinions].tolist(), strict=True)
+        for gram in _wording(corpus.text(clause)[slice(*corpus.bounds(clause))])
+        if " " in gram
+    }
+    return {gram: (count - 1) / len(reviews) for gram, count in Counter(gram for gram, _ in uses).items()}
+
+
 class _Summary:
-    evidence: Evidence
-    particulars: list[str]
-    quotes: dict[int, Quote]
+    def __init__(self, evidence: Evidence, particulars: list[str]) -> None:
+        self._evidence, self._particulars = evidence, particulars
+        self._common = _common_pairs(evidence.corpus)
+        self.quotes: dict[int, Quote] = {}
 
     def length(self) -> float:
         return sum(length_in_words(quote.text) for quote in self.quotes.values())
 
-    def add(self, clauses: Indices) -> int | None:
+    def _style(self, text: str, wording: set[str], label: str) -> float:
+        """How well a clause stands in a summary, whatever others say."""
+        code = self._evidence.corpus.language
+        words, key, wanted = language(code), phrase_key(text, code), phrase_key(label, code).split()
+        return (
+            ECHO * sum(word in key for word in wanted) / max(len(wanted), 1)
+            + GENERAL * (bool(wording & words.present) + bool(wording & words.plural))
+            + PARTICULAR * any(phrase in text.lower() for phrase in self._particulars)
+            - PERSONAL * len(wording & words.personal)
+            - WORD_COST * length_in_words(text)
+            - 2 * length_fault(text, QUOTE_WORDS)
+            - text.isupper()
+        )
+
+    def add(self, clauses: Indices, label: str = "") -> int | None:
         """Quote the clause that shares most wording with the others, unless the summary already says it."""
-        corpus, fitness = self.evidence.corpus, self.evidence.fitness
+        corpus, fitness = self._evidence.corpus, self._evidence.fitness
         centre = unit(corpus.vectors[clauses].sum(0))
         if any(corpus.vectors[taken] @ centre >= SAME_STATEMENT or taken in clauses for taken in self.quotes):
             return None
         sample = spread(clauses, SAMPLE).tolist()
-        shares = Counter(gram for clause in sample for gram in _wording(corpus.quote(clause).text))
+        uses = Counter(gram for clause in sample for gram in _wording(corpus.quote(clause).text))
         quoted = [_wording(quote.text) for quote in self.quotes.values()]
         said = {gram for wording in quoted for gram in wording if " " in gram}
         merits = fitness[clauses] + TYPICAL * corpus.vectors[clauses] @ centre
@@ -65,22 +97,18 @@ class _Summary:
         options = []
         for at in np.argsort(-merits, kind="stable")[:SHORTLIST].tolist():
             clause, quote = int(clauses[at]), corpus.quote(clauses[at])
-            wording, length = _wording(quote.text), length_in_words(quote.text)
+            wording = _wording(quote.text)
             is_repeat = any(
                 len(wording & taken) >= SAME_WORDING * min(len(wording), len(taken)) for taken in quoted
             )
-            if length > room or corpus.quotable[clause] < MIN_QUOTABLE or is_repeat:
+            if length_in_words(quote.text) > room or corpus.quotable[clause] < MIN_QUOTABLE or is_repeat:
                 continue
-            shared = sum(np.sqrt(max(shares[gram] - 1, 0) / len(sample)) for gram in sorted(wording - said))
-            merit = (
-                merits[at]
-                + SHARED_WORDING * (shared / 4 - WORD_COST * length)
-                + PARTICULAR * any(phrase in quote.text.lower() for phrase in self.particulars)
-                - PERSONAL * len(wording & language(corpus.language).personal)
-                - 2 * length_fault(quote.text, QUOTE_WORDS)
-                - quote.text.isupper()
+            shared = fsum(
+                POINT_WORDING * sqrt(max(uses[gram] - 1, 0) / len(sample))
+                + PLACE_WORDING * self._common.get(gram, 0)
+                for gram in wording - said
             )
-            options.append((merit, -clause, quote))
+            options.append((merits[at] + shared + self._style(quote.text, wording, label), -clause, quote))
         if not options:
             return None
         _, chosen, quote = max(options)
@@ -107,10 +135,14 @@ def summarise(
 ) -> list[Quote]:
     corpus = evidence.corpus
     particulars = [keyword.phrase.lower() for keyword in distinctive(keywords, corpus.language, {}, 0)]
-    summary = _Summary(evidence, particulars, {})
+    summary = _Summary(evidence, particulars)
+    further = [con for con in cons[1:6] if con.point.share >= FURTHER_COMPLAINT]
+    aspects: dict[object, int] = {}
+    places: dict[int | None, int] = {}
     # The main complaint has its place first, so that praise cannot crowd it out.
-    for finding in [*cons[:1], *_varied([*pros[:12], *cons[1:6]])]:
-        summary.add(finding.clauses)
+    for finding in [*cons[:1], *_varied([*pros[:12], *further])]:
+        side = (finding.point.aspect, corpus.scores[finding.clauses].sum() > 0)
+        places[summary.add(finding.clauses, finding.point.label)] = aspects.setdefault(side, len(aspects))
 
     # With few reviews there are few points, and single opinions fill the rest.
     opinions = np.flatnonzero(np.isin(corpus.clauses["role"], (Role.OPINION, Role.VERDICT)))
@@ -126,7 +158,8 @@ def summarise(
         return [evidence.best_quote(opinions)]
 
     mostly = 1 if corpus.tones.mean() >= MOSTLY_BAD else -1
-    return [
-        summary.quotes[clause]
-        for clause in sorted(summary.quotes, key=lambda at: mostly * corpus.scores[at] < 0)
-    ]
+    # The prevailing side comes first, and quotes on one aspect stand together.
+    order = sorted(
+        summary.quotes, key=lambda at: (mostly * corpus.scores[at] < 0, places.get(at, len(aspects)))
+    )
+    return [summary.quotes[clause] for clause in order]
