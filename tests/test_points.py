@@ -237,3 +237,21 @@ def test_praise_of_an_aspect_does_not_dispute_a_complaint_about_a_part_of_it(bui
     brief = build([*rows, *FRIENDLY, "The staff were rude.", "Rude staff."], "restaurant")
     assert named(brief.cons, "parking").disputed_by is None
     assert named(brief.cons, "rude").disputed_by.reviews == 3
+
+
+def test_stray_praise_of_the_service_does_not_repeat_the_staffs_pro(build):
+    kind = [
+        f"The {who} {how}"
+        for who in ("staff were", "team was", "receptionist was")
+        for how in ("friendly.", "helpful.", "so kind.", "polite.")
+    ]
+    stray = [
+        "Delicious steak and champagne from room service.",
+        "Room service had delicious pizza and strawberries.",
+        "Great shuttle service to the airport and the beach.",
+        "Great free internet service by the pool.",
+        "Lovely chocolates on the bed with the turndown service.",
+    ]
+    assert [point.aspect for point in build([*kind, *stray]).pros if point.reviews >= len(kind)] == [
+        "service"
+    ]

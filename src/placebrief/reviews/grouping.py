@@ -163,6 +163,7 @@ class _Grouping:
 
     def widen_praise(self) -> None:
         """Let the general praise of an aspect be one group, to which praise of any part of it counts."""
+        settled = {self.seeds.aspects[group.members[0]] for group in self.groups if group.is_aspect}
         for members in groups_of(self.seeds.aspects):
             general = [
                 group
@@ -171,10 +172,13 @@ class _Grouping:
                 and group.quality == self.general
                 and self.seeds.named[group.subject or WHOLE] == self.seeds.aspects[members[0]]
             ]
-            for group in general[1:]:
-                general[0].members += group.members
-                self.groups.remove(group)
-            if general:
+            if self.seeds.aspects[members[0]] in settled:
+                # What its one pro left out would count all of that pro's mentions over again.
+                self.groups = [group for group in self.groups if group not in general]
+            elif general:
+                for group in general[1:]:
+                    general[0].members += group.members
+                    self.groups.remove(group)
                 general[0].implied = members.tolist()
 
 
