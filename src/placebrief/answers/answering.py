@@ -14,6 +14,7 @@ from placebrief.answers.records import MEASURES, Answer, Stance
 from placebrief.answers.retrieval import Finding, Search
 from placebrief.answers.sides import both_sides
 from placebrief.brief import Brief, Point
+from placebrief.readings import unit
 from placebrief.reviews.aspects import AspectMatcher
 from placebrief.reviews.evidence import Evidence
 
@@ -65,19 +66,19 @@ def answers(search: Search, matcher: AspectMatcher, brief: Brief, withheld: Mask
         weight = evidence.timeline.standing(reviews)[0] if form in ("price", "clock") else 0
         return -round(weight, 9), -len(reviews), finding.label
 
-    distinct = list(
-        {finding.label.casefold(): finding for finding in sorted(found, key=rank, reverse=True)}.values()
-    )
-    largest = max((search.review_count(finding.clauses) for finding in distinct), default=0)
+    distinct: dict[str, Finding] = {}
+    for finding in sorted(found, key=rank):
+        distinct.setdefault(finding.label.casefold(), finding)
+    largest = max((search.review_count(finding.clauses) for finding in distinct.values()), default=0)
     least = 1 if form == "yes_no" else min(3, MIN_SHARE_OF_TOP * largest)
     most = MAX_RECOMMENDATIONS if form == "recommendation" else MAX_ANSWERS
     listed: list[Answer] = []
-    for finding in sorted(distinct, key=rank):
+    for finding in distinct.values():
         if len(listed) < most and search.review_count(finding.clauses) >= least:
             assert finding.quotable is not None
             quote = evidence.best_quote(finding.quotable, "" if form == "yes_no" else finding.label)
-            centre = corpus.vectors[finding.quotable].mean(0, keepdims=True)
-            aspect = matcher.name(matcher.nearest(centre / np.linalg.norm(centre))[0])
+            centre = unit(corpus.vectors[finding.quotable].sum(0, keepdims=True))
+            aspect = matcher.name(matcher.nearest(centre)[0])
             _, point = evidence.point(finding.clauses, finding.label, aspect, quote)
             dates = sorted(
                 filter(None, (corpus.reviews[at].date for at in evidence.reviews_of(finding.clauses)))

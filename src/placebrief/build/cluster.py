@@ -6,7 +6,7 @@ import pickle
 import socket
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import ExitStack, redirect_stdout
 from typing import Any
 from urllib.parse import urlsplit
@@ -72,7 +72,6 @@ class Cluster:
         require("ray", "--ray", "ray", "pandas")
         _check_address(address)
         self._address, self._joined = address, ExitStack()
-        self._last_error = ""
 
     def _join(self) -> None:
         os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
@@ -96,8 +95,8 @@ class Cluster:
     def close(self) -> None:
         self._joined.close()
 
-    def _run(self, task: Task, pending: dict[int, bytes], *, in_flight: int) -> Iterator[Results]:
-        """The results of the batches whose actors live to give them. Those leave `pending`."""
+    def _run(self, task: Task, pending: dict[int, bytes], *, in_flight: int) -> Generator[Results, None, str]:
+        """The results of the batches whose actors live to give them. Those leave `pending`. Returns any error."""
         import pyarrow
         import ray.data
 
@@ -135,7 +134,8 @@ class Cluster:
                     del pending[number]
                     yield outcome
         except ray.exceptions.RayError as error:
-            self._last_error = str(error).strip().rpartition("\n")[2]
+            return str(error).strip().rpartition("\n")[2]
+        return ""
 
     def _finish(self, task: Task, batches: list[bytes]) -> Iterator[Results]:
         """What a lost node leaves is done again. What fails again is tried an item at a time, and then given up."""
@@ -146,16 +146,14 @@ class Cluster:
             if round_number == 2:
                 singles = ([item] for batch in pending.values() for item in pickle.loads(batch))
                 pending = dict(enumerate(map(pickle.dumps, singles)))
-            count = 1 + len(pending)
-            while 0 < len(pending) < count:
-                count, self._last_error = len(pending), ""
-                yield from self._run(task, pending, in_flight=1 if round_number else 2)
-                if not self._last_error:
+            while count := len(pending):
+                error = yield from self._run(task, pending, in_flight=1 if round_number else 2)
+                if not error:
                     break
-            if self._last_error:
-                raise ClusterError(
-                    f"Ray's workers cannot run ({self._last_error}). Check that each node has placebrief[ray]."
-                )
+                if len(pending) == count:
+                    raise ClusterError(
+                        f"Ray's workers cannot run ({error}). Check that each node has placebrief[ray]."
+                    )
         yield from ({pickle.loads(batch)[0][0]: KILLED} for batch in pending.values())
 
     def map(self, task: Task, batches: Iterable[Batch]) -> Iterator[Results]:

@@ -8,11 +8,12 @@ from itertools import tee
 from pathlib import Path
 from typing import Any
 
+from placebrief.build.report import Progress
 from placebrief.errors import InputError
 from placebrief.ingest.rows import Skipped
 from placebrief.ingest.wording import storable
 from placebrief.learn.labels.model import LabelModel, Prediction, TargetModel
-from placebrief.learn.labels.steps import Progress, silent
+from placebrief.learn.labels.steps import silent
 from placebrief.learn.labels.table import Source, TextRow, typed
 
 Cell = str | int | float | None

@@ -6,13 +6,14 @@ from itertools import combinations
 
 import numpy as np
 
+from placebrief.build.report import Progress
 from placebrief.learn.labels import encoder, fast_text, splits, svm
 from placebrief.learn.labels.arrays import Floats, Indices
 from placebrief.learn.labels.examples import Target
 from placebrief.learn.labels.grams import Recipe, Text, count_grams
 from placebrief.learn.labels.mlp import fit_mlp
 from placebrief.learn.labels.stack import LEARNERS, Batch, Learners, Stack, fit_combiner
-from placebrief.learn.labels.steps import Progress, stepper
+from placebrief.learn.labels.steps import stepper
 
 SEARCH_TEXTS = 3_000
 SEARCH_CHARACTERS = 1_500_000

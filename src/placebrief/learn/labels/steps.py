@@ -3,8 +3,7 @@
 from collections.abc import Callable
 from itertools import count
 
-Progress = Callable[[str, int, int | None], None]
-"""Called with a step's name, the items done and their total, if known."""
+from placebrief.build.report import Progress
 
 
 def silent(step: str, done: int, total: int | None) -> None:

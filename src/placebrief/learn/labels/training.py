@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple, get_args
 import msgspec
 from threadpoolctl import threadpool_limits
 
+from placebrief.build.report import Progress
 from placebrief.errors import InputError
 from placebrief.extras import require
 from placebrief.learn.folder import Manifest, check_output, saving
@@ -21,7 +22,7 @@ from placebrief.learn.labels.held_out import HeldOut, held_out
 from placebrief.learn.labels.model import LabelModel, TargetModel
 from placebrief.learn.labels.report import Report, TargetReport, Trial, rest_mex_scores, target_report
 from placebrief.learn.labels.stack_training import Vectors, train_stack
-from placebrief.learn.labels.steps import Progress, silent
+from placebrief.learn.labels.steps import silent
 from placebrief.learn.labels.storage import store
 from placebrief.learn.labels.table import Source
 
