@@ -12,14 +12,13 @@ import sqlalchemy as sql
 from placebrief.assembly import DEFAULT_TOP, Narrowing, place_ids, read_brief, selection_of
 from placebrief.brief import Brief, PlaceEntry
 from placebrief.build.report import BuildReport, Forgotten, Progress
-from placebrief.domains import load_domain
 from placebrief.errors import InputError
 from placebrief.ingest.dates import Order
 from placebrief.periods import bound, moment
 from placebrief.photos.records import STRAY
 from placebrief.records import Place, Review
 from placebrief.segments import Where
-from placebrief.store import briefs, photos, places, reviews
+from placebrief.store import briefs, places, reviews
 from placebrief.store.database import Database
 
 if TYPE_CHECKING:
@@ -96,6 +95,7 @@ class Library:
         """
         from placebrief.build.cluster import Cluster
         from placebrief.build.pipeline import Build
+        from placebrief.domains import load_domain
         from placebrief.ingest.options import InputOptions
 
         paths = _paths(inputs)
@@ -254,12 +254,15 @@ class Library:
 
     def thumbnail(self, place: str, file: str) -> bytes | None:
         """The library's own small copy of a photo."""
+        from placebrief.store import photos
+
         with self._database.transaction() as connection:
             return photos.thumbnail(connection, places.find(connection, place).id, file)
 
     def resemblances(self, place: str) -> dict[str, str]:
         """For each of a place's stray photos, the id of the other place that it is most like."""
         from placebrief.photos.resemblance import most_alike
+        from placebrief.store import photos
 
         with self._database.transaction() as connection:
             place_id = places.find(connection, place).id

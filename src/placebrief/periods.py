@@ -10,7 +10,6 @@ from datetime import date as Date
 from placebrief.brief import Period
 from placebrief.errors import InputError
 from placebrief.ingest.dates import to_date
-from placebrief.reviews.timeline import period_name
 
 
 def bound(date: str | None, option: str) -> str | None:
@@ -44,6 +43,10 @@ def within(date: str | None, since: str | None, until: str | None) -> bool:
 
 def first_day(date: str) -> Date:
     return Date.fromisoformat(f"{date}-01"[:10])
+
+
+def period_name(date: str, quarterly: bool) -> str:
+    return f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}" if quarterly else date[:7]
 
 
 def _is_quarterly(period: Period) -> bool:

@@ -3,10 +3,13 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from placebrief.placeholders import is_placeholder
-from placebrief.readings import Reading
 from placebrief.words import CHANCE_WORDS, length_in_words, squashed
+
+if TYPE_CHECKING:
+    from placebrief.readings import Reading
 
 TEXT_FIELDS = ("title", "text", "liked", "disliked")
 
@@ -93,7 +96,7 @@ class Review:
 @dataclass(frozen=True)
 class ReadReview:
     review: Review
-    readings: dict[str, Reading]
+    readings: dict[str, "Reading"]
     """By field."""
 
 

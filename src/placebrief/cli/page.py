@@ -151,7 +151,7 @@ def _listed(items: Sequence[tuple[str, int, str]]) -> Text:
     )
 
 
-def _summary(quotes: Sequence[Quote]) -> Text:
+def summary_text(quotes: Sequence[Quote]) -> Text:
     sentences = map(_sentence, quotes)
     return Text(
         " ".join(
@@ -169,7 +169,7 @@ def _sections(brief: Brief) -> Iterator[Section]:
     if brief.alerts:
         yield "Reported", "bold red", Group(*_alerts(brief))
     if brief.summary:
-        yield "In short", "bold", _summary(brief.summary)
+        yield "In short", "bold", summary_text(brief.summary)
     points = [*brief.pros, *brief.cons]
     widths = (
         min(28, max((Text(point.label).cell_len for point in points), default=0)),

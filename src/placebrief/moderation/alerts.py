@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from placebrief.alerts import LABELS, RECENT_DAYS, newest_first
 from placebrief.brief import Alert, Brief, Quote, Span
 from placebrief.moderation.rulings import Docket, Ruling
 from placebrief.periods import count_by_period, first_day
-from placebrief.reviews.alerts import LABELS, RECENT_DAYS, newest_first
 
 
 def reports_of(alert: Alert) -> list[Quote]:

@@ -4,24 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from placebrief.alerts import LABELS, RECENT_DAYS, newest_first
 from placebrief.brief import Alert, Quote
 from placebrief.readings import ALERT_KINDS
 from placebrief.reviews.clusters import groups_of
 from placebrief.reviews.corpus import Corpus, Indices
 from placebrief.reviews.evidence import Evidence, length_fault
-
-RECENT_DAYS = 730
-LABELS = {
-    "pests": "Pests",
-    "food_safety": "Illness or unsafe food",
-    "allergy": "Allergy incident",
-    "theft": "Theft",
-    "harassment": "Harassment",
-    "discrimination": "Discrimination",
-    "intrusion": "Intrusion",
-    "hazard": "Safety hazard",
-    "mould": "Mould",
-}
 
 
 def _report(corpus: Corpus, clauses: Indices) -> Quote:
@@ -29,10 +17,6 @@ def _report(corpus: Corpus, clauses: Indices) -> Quote:
     return corpus.quote(
         max(clauses, key=lambda at: corpus.quotable[at] - length_fault(corpus.quote(at).text, (6, 30)))
     )
-
-
-def newest_first(alerts: Sequence[Alert]) -> list[Alert]:
-    return sorted(alerts, key=lambda alert: (alert.quote.date or "", alert.reviews), reverse=True)
 
 
 def find_alerts(evidence: Evidence, kinds: Sequence[str]) -> list[Alert]:

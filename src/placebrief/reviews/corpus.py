@@ -39,12 +39,16 @@ class Owned:
         self.records = records
         self.clause = clause
         self._edges: list[int] = np.searchsorted(clause, np.arange(clause_count + 1)).tolist()
+        self._spans: list[tuple[int, int]] = records[["start", "end"]].tolist()
 
     def of(self, clause: int) -> range:
         return range(self._edges[clause], self._edges[clause + 1])
 
     def span(self, position: int) -> tuple[int, int]:
-        return int(self.records["start"][position]), int(self.records["end"][position])
+        return self._spans[position]
+
+    def spans_of(self, clause: int) -> list[tuple[int, int]]:
+        return self._spans[self._edges[clause] : self._edges[clause + 1]]
 
 
 class Corpus:

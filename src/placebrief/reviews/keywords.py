@@ -9,7 +9,7 @@ import numpy as np
 
 from placebrief.brief import Keyword
 from placebrief.readings import NO_ALERT, Role
-from placebrief.reviews.corpus import Corpus, Owned
+from placebrief.reviews.corpus import Corpus
 from placebrief.reviews.languages import language, phrase_key
 from placebrief.words import UNSPACED, folded
 
@@ -32,10 +32,6 @@ class _Uses:
     """The sum of its clauses' scores in each review."""
 
 
-def _spans(owned: Owned, clause: int) -> list[Word]:
-    return [owned.span(position) for position in owned.of(clause)]
-
-
 def _inside(word: Word, spans: list[Word]) -> bool:
     return any(start < word[1] and word[0] < end for start, end in spans)
 
@@ -43,16 +39,15 @@ def _inside(word: Word, spans: list[Word]) -> bool:
 def _spaced_runs(corpus: Corpus, clause: int) -> Iterator[list[Word]]:
     """Runs of words between function words, punctuation and opinion words."""
     function = language(corpus.language_of(clause)).function
-    opinions, terms = _spans(corpus.opinions, clause), _spans(corpus.terms, clause)
+    opinions, terms = corpus.opinions.spans_of(clause), corpus.terms.spans_of(clause)
     run: list[Word] = []
     for match in _TOKEN.finditer(corpus.text(clause), *corpus.bounds(clause)):
         word, span = match[0].lower().replace("’", "'"), match.span()
-        in_term = _inside(span, terms)
         is_content = (
             len(word) > 1
             and not word[0].isdigit()
             and word.partition("'")[0] not in function
-            and (in_term or not _inside(span, opinions))
+            and (not _inside(span, opinions) or _inside(span, terms))
         )
         if is_content or (run and any(a < span[0] and span[1] < b for a, b in terms)):  # baby back ribs
             run.append(span)
@@ -67,7 +62,7 @@ def _chinese_runs(corpus: Corpus, clause: int) -> Iterator[list[Word]]:
     """The terms, and runs of nouns outside them."""
     import rjieba
 
-    terms = _spans(corpus.terms, clause)
+    terms = corpus.terms.spans_of(clause)
     yield from ([term] for term in terms)
     start, end = corpus.bounds(clause)
     run: list[Word] = []
@@ -90,7 +85,7 @@ def _gather(corpus: Corpus) -> dict[str, _Uses]:
     for clause in np.flatnonzero(is_plain).tolist():
         if corpus.language_of(clause) != corpus.language:
             continue
-        text, terms = corpus.text(clause), _spans(corpus.terms, clause)
+        text, terms = corpus.text(clause), corpus.terms.spans_of(clause)
         for run in runs_of(corpus, clause):
             span = (run[0][0], run[-1][1])
             inner = [term for term in terms if span[0] <= term[0] and term[1] <= span[1]]

@@ -125,8 +125,7 @@ def negation(before: str, code: str) -> str | None:
 
 def _listed(corpus: Corpus, clause: int, code: str, sign: int) -> Iterator[Saying]:
     lexicon, text, (start, end) = _lexicon(), corpus.text(clause), corpus.bounds(clause)
-    terms = [corpus.terms.span(term) for term in corpus.terms.of(clause)]
-    opinions = [corpus.opinions.span(opinion) for opinion in corpus.opinions.of(clause)]
+    terms, opinions = corpus.terms.spans_of(clause), corpus.opinions.spans_of(clause)
     for match in lexicon.patterns[code].finditer(text, start, end):
         word = match[0].lower()
         meanings = lexicon.words[code].get(word)

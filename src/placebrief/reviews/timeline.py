@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placebrief.brief import Period, Trend
+from placebrief.periods import period_name
 from placebrief.reviews.corpus import Indices
 
 HALF_LIFE_DAYS = 270
@@ -35,10 +36,6 @@ def chance_of(hits: int, size: int, other_hits: int, other_size: int) -> float:
     every = _log_choose(size + other_size, total)
     cases = range(hits, min(size, total) + 1)
     return sum(exp(_log_choose(size, k) + _log_choose(other_size, total - k) - every) for k in cases)
-
-
-def period_name(date: str, quarterly: bool) -> str:
-    return f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}" if quarterly else date[:7]
 
 
 class Timeline:

@@ -16,7 +16,6 @@ from placebrief.store import decisions, failures, listings, queue
 from placebrief.store.places import matching
 from placebrief.store.statements import accumulate, chunks, upsert
 from placebrief.store.tables import aspect_ranks, briefs, places, tallies
-from placebrief.views.visitor import card_of
 
 
 def load(connection: sql.Connection, place_id: str) -> Brief | None:
@@ -54,6 +53,8 @@ def withdraw(connection: sql.Connection, place_id: str) -> None:
 
 
 def _list(connection: sql.Connection, stored: Brief) -> None:
+    from placebrief.views.visitor import card_of  # slow to import, and of no use to `show`
+
     place_id = stored.place.id
     docket = decisions.docket(connection, place_id)
     brief = moderated(stored, docket)

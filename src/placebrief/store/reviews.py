@@ -8,7 +8,6 @@ from typing import Any
 
 import sqlalchemy as sql
 
-from placebrief.readings import unpacked
 from placebrief.records import ReadReview, Review
 from placebrief.store.failures import has_failed
 from placebrief.store.statements import chunks, upsert
@@ -201,6 +200,8 @@ def contents(connection: sql.Connection, place_id: str) -> dict[str, str]:
 
 
 def with_readings(review: Review, data: bytes | None) -> ReadReview:
+    from placebrief.readings import unpacked  # showing a brief must not wait for numpy
+
     return ReadReview(review, dict(zip(review.parts(), unpacked(data) if data else [], strict=False)))
 
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from functools import cache
 from typing import TypeVar
 
+from placebrief.alerts import newest_first
 from placebrief.brief import POINT_SECTIONS, Brief, Point, Quote, Span
 from placebrief.moderation.alerts import made_of, reports_of
 from placebrief.photos.records import SHOWN
 from placebrief.records import Review
-from placebrief.reviews.alerts import newest_first
 from placebrief.spans import Spans
 from placebrief.views.contacts import without_contacts
 from placebrief.views.records import Card
