@@ -1,78 +1,76 @@
-"""The trained network as an int8 ONNX graph, written with the runtime's fused operators, and back again."""
+"""The trained network as an int8 ONNX graph, and back again."""
 
-import tempfile
+import math
 from pathlib import Path
 
 import numpy as np
 import onnx
-from onnx import TensorProto, numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnx import numpy_helper
 from torch import Tensor, nn
 
-from placebrief.models.graphs import Nodes
-from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, ReaderNetwork
+from placebrief.models.graphs import Array, Nodes, quantised
+from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, Layer, ReaderNetwork
+
+HEAD_WIDTH = HIDDEN // ATTENTION_HEADS
 
 
 class _ReaderGraph(Nodes):
-    """Its constants share their memory with the network's parameters."""
+    """Its values are a row for each token. Given a batch axis too, the runtime would fuse each sum and norm into
+    an operator that is seven times as slow as the two."""
 
     def __init__(self, network: ReaderNetwork) -> None:
         super().__init__("reader")
+        self.origins: list[tuple[Array, list[str]]] = []
+        """The memory of each parameter, and the constants whose product it is."""
         summed = "words"
         for name in ("positions", "breaks", "boxes"):
-            summed = self.apply("Add", summed, self.apply("Gather", getattr(network, name), name))
-        embedded = states = self.apply(
-            "LayerNormalization", summed, network.norm.weight, network.norm.bias, epsilon=EPSILON
-        )
+            summed = self.add("Add", summed, self.add("Gather", self.kept(getattr(network, name)), name))
+        embedded = rows = self.norm(summed, network.norm)
         for layer in network.layers:
-            projection = layer.query_key_value
-            attended = self.apply(
-                "Attention", states, projection.weight.T, projection.bias, num_heads=ATTENTION_HEADS
-            )
-            states = self.residual(states, attended, layer.mix, layer.mix_norm)
-            states = self.residual(states, self.widen(states, layer.widen), layer.narrow, layer.narrow_norm)
-        hidden = self.widen(self.apply("Concat", embedded, states, axis=-1), network.head_hidden)
-        product = self.apply("MatMul", hidden, network.head_output.weight.T)
-        self.output = self.apply("Add", product, network.head_output.bias)
+            rows = self.norm(self.add("Add", rows, self.attend(rows, layer)), layer.mix_norm)
+            update = self.linear(self.add("Gelu", self.linear(rows, layer.widen)), layer.narrow)
+            rows = self.norm(self.add("Add", rows, update), layer.narrow_norm)
+        hidden = self.linear(self.add("Concat", embedded, rows, axis=-1), network.head_hidden)
+        self.output = self.linear(self.add("Gelu", hidden), network.head_output)
 
-    def apply(self, operator: str, *inputs: str | Tensor, **attributes: float) -> str:
-        arrays = (value if isinstance(value, str) else value.detach().numpy() for value in inputs)
-        return self.add(operator, *arrays, **attributes)
+    def kept(self, parameter: Tensor) -> str:
+        name = self.constant(values := parameter.detach().numpy())
+        self.origins.append((values, [name]))
+        return name
 
-    def widen(self, states: str, linear: nn.Linear) -> str:
-        return self.apply("BiasGelu", self.apply("MatMul", states, linear.weight.T), linear.bias)
-
-    def residual(self, states: str, update: str, linear: nn.Linear, norm: nn.LayerNorm) -> str:
-        product = self.apply("MatMul", update, linear.weight.T)
-        return self.apply(
-            "SkipLayerNormalization", product, states, norm.weight, norm.bias, linear.bias, epsilon=EPSILON
+    def norm(self, rows: str, norm: nn.LayerNorm) -> str:
+        return self.add(
+            "LayerNormalization", rows, self.kept(norm.weight), self.kept(norm.bias), epsilon=EPSILON
         )
+
+    def linear(self, rows: str, linear: nn.Linear) -> str:
+        weight = linear.weight.detach().numpy()
+        names = list(map(self.constant, quantised(weight)))
+        self.origins.append((weight.T, names))
+        return self.add("DynamicQuantizeMatMul", rows, *names, "", self.kept(linear.bias))
+
+    def attend(self, rows: str, layer: Layer) -> str:
+        # Written out, this is a fifth faster than the runtime's own attention.
+        parts = self.linear(rows, layer.query_key_value)
+        by_head = self.add("Reshape", parts, np.array([-1, 3, ATTENTION_HEADS, HEAD_WIDTH]))
+        by_head = self.add("Transpose", by_head, perm=[1, 2, 0, 3])
+        query, key, value = (self.add("Gather", by_head, np.array(part)) for part in range(3))
+        scores = self.add("FusedMatMul", query, key, transB=1, alpha=HEAD_WIDTH**-0.5)
+        mixed = self.add("Transpose", self.add("MatMul", self.add("Softmax", scores), value), perm=[1, 0, 2])
+        return self.linear(self.add("Reshape", mixed, np.array([-1, HIDDEN])), layer.mix)
 
 
 def export(network: ReaderNetwork, path: Path) -> None:
     graph = _ReaderGraph(network)
-    inputs = {"words": np.empty((1, 0, HIDDEN), np.float32)}
-    inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty((1, 0), np.int64))
-    with tempfile.TemporaryDirectory() as folder:
-        exact = Path(folder, "reader.onnx")
-        onnx.save(graph.model(inputs, [graph.output]), exact)
-        quantize_dynamic(
-            exact,
-            path,
-            op_types_to_quantize=["MatMul", "Attention"],
-            per_channel=True,
-            reduce_range=True,  # eight-bit weights saturate on x86 processors without VNNI
-            weight_type=QuantType.QInt8,
-            extra_options={"DefaultTensorType": TensorProto.FLOAT},
-        )
+    inputs = {"words": np.empty((0, HIDDEN), np.float32)}
+    inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty(0, np.int64))
+    onnx.save(graph.model(inputs, [graph.output]), path)
 
 
 def imported(path: Path) -> ReaderNetwork:
     """The network that an exported file holds, to within its rounding."""
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
     network = ReaderNetwork()
-    for name, values in _ReaderGraph(network).constants.items():
-        values[...] = (
-            stored[name] if name in stored else stored[f"{name}_quantized"] * stored[f"{name}_scale"]
-        )
+    for values, names in _ReaderGraph(network).origins:
+        values[...] = math.prod(stored[name] for name in names)
     return network

@@ -18,21 +18,19 @@ from training.windows import Window, to_window
 
 LABEL_COLUMNS = np.r_[: heads.CLAUSE_VECTOR.start, heads.SUBJECT]
 """All but the vectors, which the teacher does not learn."""
-TEACHER_SHARE = 0.7
-"""The two together are better than either."""
 
 
-def _aligned(rows: np.ndarray, theirs: Tokens, ours: Tokens) -> np.ndarray:
+def aligned(rows: np.ndarray, theirs: Tokens, ours: Tokens) -> np.ndarray:
     """The teacher's rows on the reader's tokens: each takes the row of the one that holds its first character."""
     holders = np.minimum(np.searchsorted(theirs.ends, ours.starts[:WINDOW], "right"), len(rows) - 1)
-    aligned = rows[holders]
+    moved = rows[holders]
     again = np.flatnonzero(np.diff(holders) == 0) + 1
-    aligned[again, heads.START] = -10
+    moved[again, heads.START] = -10
     for column in TAG_COLUMNS.values():
         begin, inside = column.start + heads.BEGIN, column.start + heads.INSIDE
-        aligned[again, inside] = np.logaddexp(aligned[again, begin], aligned[again, inside])
-        aligned[again, begin] = aligned[again, column].max(1) - 10
-    return aligned
+        moved[again, inside] = np.logaddexp(moved[again, begin], moved[again, inside])
+        moved[again, begin] = moved[again, column].max(1) - 10
+    return moved
 
 
 def teacher_rows(teacher: Encoder, passages: Sequence[Passage]) -> list[np.ndarray]:
@@ -41,13 +39,19 @@ def teacher_rows(teacher: Encoder, passages: Sequence[Passage]) -> list[np.ndarr
     for at, output in infer(teacher, [to_window(passage, theirs) for passage in passages]):
         tokens = theirs(passages[at].text)
         own = output[1 : min(len(tokens.ids), WINDOW) + 1].numpy()
-        rows[at] = _aligned(own, tokens, ours(passages[at].text))[:, LABEL_COLUMNS].astype(np.float16)
+        rows[at] = aligned(own, tokens, ours(passages[at].text))[:, LABEL_COLUMNS].astype(np.float16)
     return [rows[at] for at in range(len(passages))]
 
 
-def blended(first: np.ndarray, taught: np.ndarray, share: float = TEACHER_SHARE) -> np.ndarray:
-    rows = first.copy()
-    rows[:, LABEL_COLUMNS] = (1 - share) * first[:, LABEL_COLUMNS] + share * taught.astype(np.float32)
+def blended(first: np.ndarray, taught: np.ndarray, begins_word: np.ndarray, share: float) -> np.ndarray:
+    """The two together are better than either. `share` is the teacher's."""
+    second = first.copy()
+    second[:, LABEL_COLUMNS] = taught
+    rows = first + share * (second - first)
+    # An alert is a clause's strongest token, and the two seldom pick the same one.
+    for start, end in pairwise([*clause_starts(rows, begins_word), len(rows)]):
+        own, theirs = (some[start:end, heads.ALERT].max(0) for some in (first, second))
+        rows[start:end, heads.ALERT] = own + share * (theirs - own)
     return rows
 
 
@@ -86,6 +90,13 @@ def lesson_of_phrase(phrase: str, rows: np.ndarray, tokenise: Tokeniser) -> Wind
     for kind, column in (("clause_vector", heads.CLAUSE_VECTOR), ("term_vector", heads.TERM_VECTOR)):
         window.spans.append((kind, 1, len(rows) + 1, unit(rows[:, column].mean(0))))
     return window
+
+
+def doubt(rows: np.ndarray, begins_word: np.ndarray) -> float:
+    """How torn a reader is between praise and blame, for some term or between two terms."""
+    spans = tagged_spans(rows[:, heads.TERM], begins_word)
+    chances = np.array([softmax(rows[first:last, heads.TERM_POLARITY].mean(0))[::2] for first, last in spans])
+    return float(chances.min(1).max() + chances.max(0).min() / 4) if spans else 0.0
 
 
 def surprise(window: Window, first: np.ndarray) -> float:

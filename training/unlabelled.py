@@ -28,6 +28,7 @@ OTHERS = {
 }
 # Reports are too rare to be learned from reviews as they come, so sentences with a cue word are added.
 CUED = {"places/yelp-restaurants": 350, "places/opinrank-hotels": 900, "places/zomato-restaurants": 50}
+RESTAURANTS, SENTENCES = ("places/yelp-restaurants", "places/zomato-restaurants"), 100_000
 # Most reviews are all praise, which the reader already gets right.
 PLEASED_KEPT = 0.4
 
@@ -81,6 +82,13 @@ def english_passages(data: Path) -> list[Passage]:
     sources = [_sample(data, name, size, random) for name, size in ENGLISH.items()]
     sources += [_sample(data, name, size, random, cued=True) for name, size in CUED.items()]
     return [passage for source in sources for passage in source.passages]
+
+
+def restaurant_sentences(data: Path) -> list[Passage]:
+    texts = (row.get("text") or "" for name in RESTAURANTS for row in training_rows(data, name))
+    sentences = sorted({part.strip() for text in texts for part in _sentences(text) if 20 < len(part) < 200})
+    passages = list(map(Passage, Random(0).sample(sentences, min(SENTENCES, len(sentences)))))
+    return without_held_out(Source("restaurant sentences", passages, 1), data).passages
 
 
 def other_passages(data: Path) -> list[Passage]:

@@ -16,19 +16,17 @@ MAX_WEIGHT = 63
 # GELU goes no lower than minus this, so a row's range is known from its maximum alone.
 GELU_DEPTH = 0.17
 
-_FUSED = {
-    "Attention",
-    "BiasGelu",
-    "DynamicQuantizeMatMul",
-    "FastGelu",
-    "Gelu",
-    "MultiHeadAttention",
-    "SkipLayerNormalization",
-}
+_FUSED = {"DynamicQuantizeMatMul", "FastGelu", "Gelu", "MultiHeadAttention", "FusedMatMul"}
 
 Array = NDArray[Any]
 Layer = tuple[Array, Array]
 """A weight and a bias."""
+
+
+def quantised(weight: Array) -> tuple[Array, Array]:
+    """A layer's weight as int8, transposed, and the step of each of its outputs."""
+    step = np.abs(weight).max(axis=1) / MAX_WEIGHT
+    return np.rint(weight.T / step).astype(np.int8), step
 
 
 class Nodes:
@@ -40,12 +38,12 @@ class Nodes:
         self.constants: dict[str, Array] = {}
 
     def add(self, operator: str, *inputs: str | Array, **attributes: Any) -> str:
-        names = [value if isinstance(value, str) else self._constant(value) for value in inputs]
+        names = [value if isinstance(value, str) else self.constant(value) for value in inputs]
         name, domain = f"{operator}{len(self.nodes)}", "com.microsoft" if operator in _FUSED else ""
         self.nodes.append(helper.make_node(operator, names, [name], name, domain=domain, **attributes))
         return name
 
-    def _constant(self, value: Array) -> str:
+    def constant(self, value: Array) -> str:
         name = f"constant{len(self.constants)}"
         self.constants[name] = value
         return name
@@ -109,8 +107,7 @@ class Graph(Nodes):
         level = self.add("Div", rows, peak)
         results = []
         for weight, bias in layers:
-            step = np.abs(weight).max(axis=1) / MAX_WEIGHT
-            product = self.add("DynamicQuantizeMatMul", level, np.rint(weight.T / step).astype(np.int8), step)
+            product = self.add("DynamicQuantizeMatMul", level, *quantised(weight))
             results.append(self.add("Add", self.add("Mul", product, peak), bias))
         return results
 

@@ -81,9 +81,7 @@ class Reader:
             "breaks": breaks,
             "boxes": np.full(len(ids), box, np.int64),
         }
-        rows: Rows = self._session.run(None, {name: value[None] for name, value in inputs.items()})[0][
-            0, 1:-1
-        ]
+        rows: Rows = self._session.run(None, inputs)[0][1:-1]
         return rows
 
 
