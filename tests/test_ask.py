@@ -198,3 +198,9 @@ def test_the_model_finds_a_span_at_the_end_of_a_long_passage_and_knows_when_ther
     start, end, margin = shared_answerer().extract("How much is parking?", passage)
     assert ("$35" in passage[start:end], margin > 0) == (True, True)
     assert shared_answerer().extract("How much is parking?", "The bed was soft.").margin < 0
+
+
+def test_beside_dishes_that_guests_agree_on_one_guests_bare_word_is_no_answer(demo):
+    answers = demo.ask("copper ladle", "What should I order?").answers
+    assert sum(answer.reviews > 1 for answer in answers) >= 3
+    assert [answer.label for answer in answers if answer.reviews == 1 and " " not in answer.label] == []

@@ -3,6 +3,7 @@ import os
 import socket
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 import typer
@@ -132,3 +133,8 @@ def test_an_export_takes_its_format_from_the_name_of_its_file(run, demo, tmp_pat
     assert run("export", "--output", "briefs.xlsx", "--library", demo.path).status == 0
     assert (tmp_path / "briefs.xlsx").read_bytes().startswith(b"PK")
     assert run("export", "--format", "csv", "--output", "briefs.xlsx", "--library", demo.path).status == 2
+
+
+def test_version(run):
+    result = run("--version")
+    assert (result.status, result.out) == (0, f"placebrief {version('placebrief')}\n")

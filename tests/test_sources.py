@@ -190,3 +190,15 @@ def test_a_place_is_not_merged_with_itself(library, write):
     library.build([write(TEXTS)])
     with pytest.raises(InputError, match="only one place"):
         library.merge("inn", "INN")
+
+
+def test_the_place_option_says_when_it_joins_the_places_of_one_file(library, write):
+    path = write([{"place_name": name, "text": "Fine"} for name in ("Gull Inn", "Tern Cafe")])
+    (note,) = library.build(path, place="Gull").notes
+    assert "both Gull Inn and Tern Cafe" in note
+
+
+def test_an_order_of_dates_with_no_column_of_dates_is_remarked_on(library, write):
+    path = write([{"text": "Fine", "when": "03/04/2025"}])
+    (note,) = library.build(path, dates="day-first").notes
+    assert "--column date=NAME" in note

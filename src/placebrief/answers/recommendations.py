@@ -18,8 +18,10 @@ from placebrief.reviews.aspects import NO_ASPECT, AspectMatcher
 from placebrief.reviews.clusters import spread
 from placebrief.reviews.corpus import Indices, Vectors
 from placebrief.reviews.languages import language
+from placebrief.words import length_in_words
 
 PASSAGES = 20
+ENOUGH_SHARED = 3
 CANDIDATES = 90
 MIN_SCORE = 0.4
 MIN_TERM_SHARE = 0.35
@@ -210,4 +212,10 @@ def recommendations(search: Search, matcher: AspectMatcher, place_name: str) -> 
             findings.append(
                 Finding(name.written(search.corpus), clauses, telling if len(telling) else naming, stance)
             )
-    return findings
+    shared = [search.review_count(finding.clauses) > 1 for finding in findings]
+    # A bare word that one guest praised is as often a part or a quality of a dish: pastry, peppery.
+    return [
+        finding
+        for finding, is_shared in zip(findings, shared, strict=True)
+        if is_shared or sum(shared) < ENOUGH_SHARED or length_in_words(finding.label) > 1
+    ]

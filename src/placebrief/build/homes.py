@@ -95,6 +95,7 @@ class Homes:
     def settle(self, staged: Staging, name: str | None) -> None:
         """Give each origin its home: the place `name` if given, or else where earlier joins send it."""
         chosen = self._chosen(self._meant(staged, name)) if name else None
+        first_in_file: dict[int, Place] = {}
         for origins in chunks(staged.origins()):
             known = aliases.load(self._connection, [origin.place.id for origin in origins])
             own, joined = [], []
@@ -106,6 +107,12 @@ class Homes:
                 if name and origin.has_reviews:
                     if chosen is None:
                         continue
+                    first = first_in_file.setdefault(origin.file, origin.place)
+                    if first.id != origin_id and not (alias and alias.place_id == chosen):
+                        self._report.note(
+                            f'One file has both {first.name} and {origin.place.name}, and --place makes both "{name}". '
+                            f'If they differ, run `placebrief forget place "{name}" --allow-return` and build again.'
+                        )
                     alias = None if origin_id == chosen else self._join(staged, origin, alias, chosen)
                 elif alias and alias.is_file_name and not origin.by_file_name:
                     alias = None

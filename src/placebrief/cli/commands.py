@@ -43,6 +43,23 @@ for command in (changes.build, changes.status, changes.merge, changes.rename, ch
     app.command()(command)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"placebrief {version('placebrief')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Typer takes the options of the whole program from this function."""
+
+
 def _narrowing(where: list[str] | None) -> list[str]:
     return [f"Only reviews where {printable(', '.join(where))}", ""] if where else []
 

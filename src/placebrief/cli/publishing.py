@@ -64,6 +64,7 @@ def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, lib
         return
     with replacing(output, library) as path, path.open("w", encoding="utf-8", newline="\n") as file:
         file.writelines(lines)
+    say(f"Wrote {output}.")
 
 
 def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: Path | None, library: Path | None) -> None:

@@ -181,6 +181,8 @@ class TableReader:
             remarks.append(f"the text is read as {encoding} (--encoding changes that)")
         if self.conventions.found_ten_points:
             remarks.append("the ratings are read as out of 10 (--scale changes that)")
+        if self._options.dates and self.layout.holds == "reviews" and "date" not in self.layout.fields:
+            remarks.append("no column is taken for the date (--column date=NAME names one)")
         return remarks
 
     def _skipped(self, row: Row, reason: object) -> Skipped:
