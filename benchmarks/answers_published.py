@@ -12,7 +12,8 @@ import torch
 from transformers import AutoModelForQuestionAnswering
 
 from benchmarks.answers import ORDER
-from benchmarks.common import f1, library_with, parser, places_rows, report
+from benchmarks.common import library_with, parser, places_rows, report
+from benchmarks.measures import f1
 from placebrief.answers.names import key_of, trimmed
 from placebrief.answers.questions import parse
 from placebrief.domains import bundled_domain

@@ -1,13 +1,13 @@
 """Briefs against what the data knows and the build is not told: boxes, stars, categories and people's summaries."""
 
-import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 from scipy.stats import spearmanr
 
-from benchmarks.common import briefs_of, f1, parser, places_rows, report
+from benchmarks.common import briefs_of, parser, places_rows, report
+from benchmarks.measures import rouge
 from placebrief import inspection
 from placebrief.domains import load_domain
 from training.files import read_rows, untokenised
@@ -90,24 +90,9 @@ def aspects(data: Path) -> None:
         report(f"Aspects agree with {name}", np.mean(agreed), 0.85, f"{len(agreed)} terms found")
 
 
-def rouge(summary: str, references: list[str], size: int) -> float:
-    """F1 of word n-grams, unstemmed, as the mean over the references."""
-
-    def grams(text: str) -> Counter[tuple[str, ...]]:
-        words = re.findall(r"[a-z0-9]+", text.lower())
-        return Counter(tuple(words[at : at + size]) for at in range(len(words) - size + 1))
-
-    ours = grams(summary)
-    return 100 * float(
-        np.mean(
-            [f1((ours & theirs).total(), ours.total(), theirs.total()) for theirs in map(grams, references)]
-        )
-    )
-
-
 def summaries(data: Path) -> None:
     for name, floors in (
-        ("space-hotels", (36, 9)),
+        ("space-hotels", (38, 10)),
         ("cocotrip-hotels", (None, None)),
         ("fewsum-yelp", (None, None)),
     ):

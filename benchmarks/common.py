@@ -26,10 +26,6 @@ def report(name: str, value: float, floor: float | None = None, note: str = "") 
     print(f"{name:<58} {value:7.3f}  {'; '.join(filter(None, (verdict, note)))}", flush=True)
 
 
-def f1(hits: int, found: int, wanted: int) -> float:
-    return 2 * hits / max(found + wanted, 1)
-
-
 def write_rows(rows: Iterable[Row], path: Path) -> Path:
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps(row) + "\n" for row in rows)

@@ -4,31 +4,25 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+from sklearn.metrics import matthews_corrcoef
 
-from benchmarks.common import DATA, f1, parser, report
+from benchmarks.common import parser, report
+from benchmarks.measures import cuts, f1, run_ons, score_at
 from placebrief.models.reader import WEIGHTS, Reader
-from placebrief.readings import ALERT_KINDS, NO_ALERT, SCALE, Reading
+from placebrief.readings import ALERT_KINDS, NO_ALERT, SCALE
 from training.corpus import ROLES, SIGNS
 from training.files import LABELS, labelled_rows, read_rows, untokenised
 
 # name: floors of term F1 and of polarity
 TERM_SETS = {
-    "semeval2014-restaurants": (0.76, 0.89),
+    "semeval2014-restaurants": (0.80, 0.92),
     "oats-hotels": (0.64, 0.92),
     "semeval2016-restaurants-es": (0.64, 0.90),
     "zhang-restaurants-zh": (0.60, 0.87),
     **{f"semeval2016-restaurants-{code}": (None, None) for code in ("fr", "nl", "ru", "tr")},
-    **{f"mabsa-hotel-{code}": (None, None) for code in ("de", "ja", "pt")},
+    **{f"mabsa-hotel-{code}": (None, None) for code in ("de", "ja", "pt", "zh")},
+    **dict.fromkeys(("mams-atsa", "semeval2015-hotels"), (None, None)),
 }
-
-
-def _score_at(reading: Reading, start: int, end: int) -> int:
-    """The score of the term at this span or, where the reader found none, of its clause."""
-    for records in (reading.terms, reading.clauses):
-        overlapping = records[(records["start"] < end) & (records["end"] > start)]
-        if len(overlapping):
-            return int(overlapping["score"][0])
-    return 0
 
 
 def terms(reader: Reader, data: Path) -> None:
@@ -49,7 +43,7 @@ def terms(reader: Reader, data: Path) -> None:
             for term, polarity in gold:
                 if polarity in ("positive", "negative") and (start := text.lower().find(term)) >= 0:
                     agreed.append(
-                        (_score_at(reading, start, start + len(term)) > 0) == (polarity == "positive")
+                        (score_at(reading, start, start + len(term)) > 0) == (polarity == "positive")
                     )
         report(f"Term F1, {name}", f1(**counts), term_floor)
         report(
@@ -68,27 +62,21 @@ def boxes(reader: Reader, data: Path) -> None:
     report("booking-london, by the sum of clause scores", np.mean(agreed), 0.92)
 
 
-def _cuts(text: str, starts: list[int]) -> set[int]:
-    """Starts after the first, counted in letters, so that a space or a dash may fall on either side."""
-    return {sum(map(str.isalnum, text[:start])) for start in starts} - {0}
-
-
 def _found_cuts(reader: Reader, text: str) -> set[int]:
-    return _cuts(text, reader.read(text).clauses["start"].tolist())
+    return cuts(text, reader.read(text).clauses["start"].tolist())
 
 
 def boundaries(reader: Reader, data: Path) -> None:
     found = []
     for row in read_rows(data / "sentences/ewt-review-boundaries/dev.jsonl.gz"):
         text = row["text"].replace("\n", " ")
-        cuts = _found_cuts(reader, text)
-        found += [cut in cuts for cut in _cuts(text, row["starts"])]
+        ours = _found_cuts(reader, text)
+        found += [cut in ours for cut in cuts(text, row["starts"])]
     report("Sentence starts found, after each review's first", np.mean(found), 0.92, f"{len(found)} starts")
 
     right = {True: [], False: []}
-    for line in (DATA / "run-ons.txt").read_text(encoding="utf-8").splitlines():
-        wanted = _cuts(line, [at for at, character in enumerate(line) if character == "|"])
-        right[bool(wanted)].append(_found_cuts(reader, line.replace("|", "")) == wanted)
+    for text, wanted in run_ons():
+        right[bool(wanted)].append(_found_cuts(reader, text) == wanted)
     note = f"run-ons {sum(right[True])}/{len(right[True])}, single clauses {sum(right[False])}/{len(right[False])}"
     report("Run-ons and single clauses cut exactly right", np.mean(right[True] + right[False]), 0.85, note)
 
@@ -99,8 +87,8 @@ def clauses(reader: Reader, data: Path) -> None:
         text = row["text"]
         records = reader.read(text, row.get("box", "text")).clauses
         found, wanted = (
-            _cuts(text, records["start"].tolist()),
-            _cuts(text, [start for start, *_ in row["clauses"]]),
+            cuts(text, records["start"].tolist()),
+            cuts(text, [start for start, *_ in row["clauses"]]),
         )
         counts.update(hits=len(found & wanted), found=len(found), wanted=len(wanted))
         for start, code, _ in row["clauses"]:
@@ -111,6 +99,14 @@ def clauses(reader: Reader, data: Path) -> None:
     report("Clause starts in real reviews, F1 (model-labelled)", f1(**counts))
     for name, results in agreed.items():
         report(f"  {name} agrees", np.mean(results), note=f"{len(results)} clauses")
+
+
+def grammar(reader: Reader, data: Path) -> None:
+    """A sentence is called acceptable if all its clauses are quotable."""
+    rows = read_rows(data / "sentences/cola/dev.jsonl.gz")
+    found = [reader.read(row["text"]).clauses["quotable"].min() > SCALE / 2 for row in rows]
+    score = matthews_corrcoef([row["acceptable"] for row in rows], found)
+    report("Quotability against CoLA, Matthews correlation", score, note=f"{len(rows)} sentences")
 
 
 def alerts(reader: Reader, data: Path, split: str) -> None:
@@ -139,7 +135,7 @@ def main() -> None:
     )
     given = options.parse_args()
     reader = Reader(given.weights)
-    for measure in (terms, boxes, boundaries, clauses):
+    for measure in (terms, boxes, boundaries, clauses, grammar):
         measure(reader, given.data)
     alerts(reader, given.data, given.alerts)
 

@@ -4,45 +4,15 @@
 """
 
 import sqlite3
-import subprocess
-import sys
-import time
-from contextlib import closing, suppress
-from dataclasses import dataclass
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from benchmarks.common import parser, places_rows, report, write_rows
+from benchmarks.costs import measured
 from placebrief import Library
 from placebrief.records import TEXT_FIELDS
 from training.files import Row
-
-
-@dataclass
-class Run:
-    seconds: float
-    core_seconds: float
-    peak: int
-    """The most memory that all its processes held at once, with shared pages counted once."""
-
-
-def measured(*arguments: object) -> Run:
-    start, spent, peak = time.perf_counter(), {}, 0
-    command = [sys.executable, "-m", "placebrief", *map(str, arguments)]
-    with psutil.Popen(command, stdout=subprocess.DEVNULL) as build:
-        while True:
-            held = 0
-            for process in (build, *build.children(recursive=True)):
-                with suppress(psutil.Error):
-                    held += process.memory_full_info().pss
-                    spent[process.pid] = sum(process.cpu_times()[:2])
-            peak = max(peak, held)
-            with suppress(psutil.TimeoutExpired):
-                if build.wait(2):
-                    raise SystemExit("The build failed.")
-                return Run(time.perf_counter() - start, sum(spent.values()), peak)
 
 
 def stored_beyond_text(path: Path) -> float:

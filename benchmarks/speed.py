@@ -1,18 +1,21 @@
-"""A whole build beside embedding the same sentences in torch, and how a digest grows. Needs the train extra."""
+"""A whole build beside embedding the same sentences in torch, a user's waits, and how a digest grows."""
 
 import re
 import subprocess
 import sys
 import time
 import tracemalloc
-from contextlib import closing, suppress
+from collections import Counter
+from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from statistics import median
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from benchmarks.common import parser, places_rows, report, write_rows
+from benchmarks.costs import measured, timed
+from benchmarks.division import division
 from placebrief.build.materials import load_materials
 from placebrief.digest import digest
 from placebrief.models.hub import READER_BASE
@@ -21,27 +24,12 @@ from placebrief.store.database import Database
 from training.files import Row
 
 REVIEWS = 3000
+FIRST = 200
 GIGABYTE = 1 << 30
 
 
 def texts_of(rows: list[Row]) -> list[str]:
     return [row[field] for row in rows for field in ("title", "text") if row.get(field)]
-
-
-def timed_build(reviews: Path, library: Path) -> tuple[float, int]:
-    """The command's seconds, from start to exit, and the most memory that any one of its processes held."""
-    began, peak = time.perf_counter(), 0
-    process = psutil.Popen(
-        [sys.executable, "-m", "placebrief", "build", reviews, "--library", library],
-        stdout=subprocess.DEVNULL,
-    )
-    while process.poll() is None:
-        with suppress(psutil.Error):
-            peak = max(peak, *(each.memory_info().rss for each in (process, *process.children())))
-        time.sleep(0.2)
-    if process.returncode:
-        raise SystemExit("The build failed.")
-    return time.perf_counter() - began, peak
 
 
 def timed_embedding(texts: list[str]) -> float:
@@ -69,28 +57,44 @@ def timed_embedding(texts: list[str]) -> float:
 
 
 def build_speed(data: Path, folder: Path) -> None:
-    rows = places_rows(data, "opinrank-hotels")[:REVIEWS]
-    (folder / "speed.db").unlink(missing_ok=True)
-    seconds, peak = timed_build(write_rows(rows, folder / "speed.jsonl"), folder / "speed.db")
+    rows, library = places_rows(data, "opinrank-hotels")[:REVIEWS], folder / "speed.db"
+    library.unlink(missing_ok=True)
+    run = measured("build", write_rows(rows, folder / "speed.jsonl"), "--library", library)
     baseline = timed_embedding(texts_of(rows))
-    report(
-        f"Build of {REVIEWS:,} reviews, times as fast as embedding",
-        baseline / seconds,
-        3,
-        f"{seconds:.0f} s and {baseline:.0f} s",
-    )
-    report("  the largest process's peak memory, GB", peak / GIGABYTE, note="at most 1")
-    extra = (folder / "speed.db").stat().st_size - sum(len(text.encode()) for text in texts_of(rows))
+    note = f"{run.seconds:.1f} s and {baseline:.1f} s"
+    report(f"Build of {REVIEWS:,} reviews, times as fast as embedding", baseline / run.seconds, 5, note)
+    report("  the largest process's peak memory, GB", run.largest / GIGABYTE, note="at most 1")
+    extra = library.stat().st_size - sum(len(text.encode()) for text in texts_of(rows))
     report("  stored KB a review, beyond its text", extra / REVIEWS / 1024, note="at most 3")
+    division(texts_of(rows), library, run.core_seconds)
+
+
+def waits(data: Path, folder: Path) -> None:
+    """What someone with one export waits for, once the model is downloaded."""
+    rows = places_rows(data, "opinrank-hotels")
+    place = next(place for place, count in Counter(row["place_id"] for row in rows).items() if count >= FIRST)
+    export = write_rows([row for row in rows if row["place_id"] == place][:FIRST], folder / "first.jsonl")
+    library = folder / "first.db"
+    library.unlink(missing_ok=True)
+
+    def seconds(*arguments: object) -> float:
+        command = [sys.executable, *map(str, arguments)]
+        return timed(partial(subprocess.run, command, check=True, capture_output=True))[1]
+
+    build = seconds("-m", "placebrief", "build", export, "--library", library)
+    show = median(seconds("-m", "placebrief", "show", place, "--library", library) for _ in range(9))
+    imports = median(seconds("-c", "import sqlalchemy, typer") for _ in range(9))
+    report(f"Seconds to build and show {FIRST} long reviews", build + show, note="at most 10")
+    report("Seconds to show a brief, median of nine", show, note="at most 0.5")
+    report("  over only importing SQLAlchemy and Typer", show / imports)
 
 
 def digest_growth(data: Path, folder: Path) -> None:
     """All of yelp-restaurants and some of zomato-restaurants, real and distinct, as the reviews of one place."""
     rows = [*places_rows(data, "yelp-restaurants"), *places_rows(data, "zomato-restaurants")][:25_000]
-    timed_build(
-        write_rows((row | {"place_id": "all"} for row in rows), folder / "one.jsonl"), folder / "one.db"
-    )
-    measured = []
+    reviews = write_rows((row | {"place_id": "all"} for row in rows), folder / "one.jsonl")
+    measured("build", reviews, "--library", folder / "one.db")
+    costs = []
     with closing(Database(folder / "one.db")) as database, database.transaction() as connection:
         materials = load_materials(connection, "all")
         for step in (10, 1):
@@ -100,9 +104,9 @@ def digest_growth(data: Path, folder: Path) -> None:
             seconds = time.perf_counter() - began
             tracemalloc.start()
             digest(some)
-            measured.append((seconds, tracemalloc.get_traced_memory()[1] / GIGABYTE))
+            costs.append((seconds, tracemalloc.get_traced_memory()[1] / GIGABYTE))
             tracemalloc.stop()
-    (small_time, small_memory), (large_time, large_memory) = measured
+    (small_time, small_memory), (large_time, large_memory) = costs
     report(
         "Digest of 25,000 reviews over that of 2,500: time",
         large_time / small_time,
@@ -116,7 +120,7 @@ def digest_growth(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    measures = {"build": build_speed, "digest": digest_growth}
+    measures = {"build": build_speed, "waits": waits, "digest": digest_growth}
     options = parser(__doc__)
     options.add_argument("--only", choices=measures, nargs="+", default=list(measures))
     options.add_argument(

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.common import parser, report
+from benchmarks.measures import single_category_sentences
 from placebrief.models.reader import shared_reader
 from placebrief.models.tokens import Tokeniser
 from placebrief.readings import unit
 from placebrief.records import ReadReview, Review
 from placebrief.reviews.corpus import Corpus, Vectors
 from placebrief.reviews.topics import communities, similarity_graph, subject_vectors
-from training.files import read_rows, untokenised
 from training.network import SentenceEncoder
 from training.passages import Passage
 from training.windows import collate, to_window
@@ -51,12 +51,8 @@ def main() -> None:
     encoder, tokenise = SentenceEncoder().eval(), Tokeniser()
     shared_reader()
     for name in ("oats-hotels", "semeval2016-restaurants"):
-        rows = read_rows(data / "absa" / name / "dev.jsonl.gz")
-        entities = {
-            untokenised(row["text"]): {label["category"].split("#")[0] for label in row["opinions"]}
-            for row in rows
-        }
-        texts = [text for text, found in entities.items() if len(found) == 1]
+        categories = single_category_sentences(data, name)
+        texts = list(categories)
         for way, measure in (
             ("reader's vectors", by_reader),
             ("sliding window", lambda texts: by_sliding(texts, encoder, tokenise)),
@@ -68,7 +64,7 @@ def main() -> None:
             # No threshold, since the two similarities have different scales.
             for number, members in enumerate(communities(similarity_graph(likeness, threshold=0))):
                 assigned[members] = number
-            score = adjusted_mutual_info_score([min(entities[text]) for text in texts], assigned)
+            score = adjusted_mutual_info_score(list(categories.values()), assigned)
             report(
                 f"{name}, {way}: mutual information", score, note=f"{len(texts)} sentences in {seconds:.1f} s"
             )

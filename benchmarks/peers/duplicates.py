@@ -1,20 +1,29 @@
-"""Edited copies found among the photos of their place, and distinct photos folded."""
+"""Edited copies found among the photos of their place, and distinct photos folded, beside imagehash and cleanvision."""
 
 import random
-import tempfile
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
+from contextlib import redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 from statistics import mean
+from tempfile import TemporaryDirectory
 
+import imagehash
+import numpy as np
+from cleanvision import Imagelab
 from PIL import Image
+from scipy.sparse.csgraph import connected_components
 
-from benchmarks.photo_sets import PLACE_SETS, parser_for, photos_in, print_row
-from placebrief.looks import Look
+from benchmarks.costs import timed
+from benchmarks.peers.shared import OURS, print_row, print_times
+from benchmarks.photo_sets import PLACE_SETS, parser_for, photos_in
 from placebrief.models.vision import shared_vision
 from placebrief.photos.duplicates import find_originals
 
 COPIES_PER_PLACE = 2
+HASH_BITS = 10
+"""Two 64-bit perceptual hashes that differ in no more bits are commonly taken for one photo."""
 
 Edit = Callable[[Image.Image, random.Random], tuple[Image.Image, int]]
 """Gives the edited image and the JPEG quality to save it at."""
@@ -46,11 +55,38 @@ EDITS: dict[str, Edit] = {
 }
 
 
-def look_at_copy(path: Path, edit: Edit, chance: random.Random) -> Look:
-    with tempfile.TemporaryDirectory() as folder, Image.open(path) as original:
+def copy_of(path: Path, edit: Edit, chance: random.Random, copy: Path) -> Path:
+    with Image.open(path) as original:
         image, quality = edit(original.convert("RGB"), chance)
-        image.save(copy := Path(folder, "copy.jpg"), quality=quality)
-        return shared_vision().look(copy)[0]
+        image.save(copy, quality=quality)
+    return copy
+
+
+def ours(paths: list[Path]) -> list[int]:
+    return find_originals([shared_vision().look(path)[0] for path in paths])
+
+
+def by_imagehash(paths: list[Path]) -> list[int]:
+    hashes = [imagehash.phash(Image.open(path)) for path in paths]
+    near = [[one - other <= HASH_BITS for other in hashes] for one in hashes]
+    return connected_components(np.array(near))[1].tolist()
+
+
+def by_cleanvision(paths: list[Path]) -> list[int]:
+    names, kinds = list(map(str, paths)), ("exact_duplicates", "near_duplicates")
+    with redirect_stdout(StringIO()), redirect_stderr(StringIO()):
+        lab = Imagelab(filepaths=names, verbose=False)
+        lab.find_issues({kind: {} for kind in kinds}, n_jobs=1, verbose=False)
+    lead = {name: min(group) for kind in kinds for group in lab.info[kind]["sets"] for name in group}
+    return [names.index(lead.get(name, name)) for name in names]
+
+
+WAYS: dict[str, Callable[[list[Path]], list[int]]] = {
+    OURS: ours,
+    "imagehash": by_imagehash,
+    "cleanvision": by_cleanvision,
+}
+"""Each gives a number to every photo, and copies share theirs."""
 
 
 def main() -> None:
@@ -60,33 +96,33 @@ def main() -> None:
         for path in photos_in(data, name):
             places[path.parent].append(path)
 
-    chance = random.Random(0)
-    found, original_kept, folded = defaultdict(list), [], []
+    shared_vision()
+    chance, edits = random.Random(0), list(EDITS) * COPIES_PER_PLACE
+    found, folded, seconds, original_kept = defaultdict(list), Counter(), Counter(), []
     for paths in places.values():
-        looks = [shared_vision().look(path)[0] for path in paths]
-        folded += [
-            (paths[index], paths[best]) for index, best in enumerate(find_originals(looks)) if best != index
-        ]
-        edits = list(EDITS) * COPIES_PER_PLACE
         sources = chance.sample(range(len(paths)), len(edits))
-        copies = [
-            look_at_copy(paths[source], EDITS[edit], chance)
-            for source, edit in zip(sources, edits, strict=True)
-        ]
-        originals = find_originals(looks + copies)
-        for edit, source, best in zip(edits, sources, originals[len(looks) :], strict=True):
-            found[edit].append(best == originals[source])
-            if found[edit][-1]:
-                original_kept.append(best < len(looks))
+        with TemporaryDirectory() as folder:
+            copies = [
+                copy_of(paths[source], EDITS[edit], chance, Path(folder, f"{source}.jpg"))
+                for source, edit in zip(sources, edits, strict=True)
+            ]
+            for way, group in WAYS.items():
+                groups, took = timed(group, paths + copies)
+                seconds[way] += took
+                folded[way] += len(paths) - len(set(groups[: len(paths)]))
+                for edit, source, number in zip(edits, sources, groups[len(paths) :], strict=True):
+                    for name in (edit, "all"):
+                        found[name, way].append(number == groups[source])
+                    original_kept += [number < len(paths)] * (way == OURS and number == groups[source])
 
-    for edit, results in found.items():
-        print_row(f"Found: {edit}", f"{mean(results):.1%}", f"of {len(results)}")
-    print_row("Found: all", f"{mean(map(mean, found.values())):.1%}")
-    print_row("The original is the one kept", f"{mean(original_kept):.1%}")
-    total = sum(map(len, places.values()))
-    print_row("The sets' own photos folded", f"{len(folded) / total:.2%}", f"of {total}")
-    for copy, best in folded:
-        print(f"  {copy.relative_to(data)} into {best.name}")
+    print_row("Copies found", WAYS)
+    for edit in (*EDITS, "all"):
+        print_row(f"  {edit} ({len(found[edit, OURS])})", (f"{mean(found[edit, way]):.1%}" for way in WAYS))
+    print_row("The original is the one kept", [f"{mean(original_kept):.1%}"])
+    print_row(
+        f"Folded, of the sets' own {sum(map(len, places.values())):,} photos", (folded[way] for way in WAYS)
+    )
+    print_times(seconds)
 
 
 if __name__ == "__main__":

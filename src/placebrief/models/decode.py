@@ -14,7 +14,7 @@ Rows = NDArray[np.float32]
 Span = tuple[int, int]
 
 # The least log-odds for each decision, set on the dev splits.
-START_LOGIT = -0.7
+START_LOGIT = -1.1
 TERM_LOGIT = 0.0
 SUBJECT_LOGIT = -1.0
 

@@ -7,7 +7,7 @@ from math import fsum, sqrt
 
 import numpy as np
 
-from placebrief.brief import Keyword, Quote
+from placebrief.brief import Keyword, Point, Quote
 from placebrief.readings import Role, unit
 from placebrief.reviews.clusters import spread
 from placebrief.reviews.corpus import Corpus, Indices
@@ -26,14 +26,21 @@ MIN_QUOTABLE = 0.4
 SAME_STATEMENT = 0.8
 MOSTLY_BAD = -0.2
 SAME_WORDING = 0.6
-FURTHER_COMPLAINT = 0.12
-"""After the main one, a complaint needs this share of the reviews."""
+ENOUGH = 50
+"""Words from widely shared points, beyond which a summary is not padded with lesser ones."""
+MIN_SHARE = 0.08
+"""A point that fewer of the reviews make is quoted only if it is the main complaint, or there is little else."""
+MANY_REVIEWS = 20
+OUTWEIGHED = 1.2
+SPARED = 0.15
+"""Complaints are wordier than praise, so their share of the clauses overstates them by about this."""
 
 # What a quote is chosen for, beside reading well. Set on the dev places of the summary sets.
 POINT_WORDING = 0.25
 PLACE_WORDING = 1.3
 WORD_COST = 0.16
 TYPICAL = 2.2
+SURE = 0.8
 ECHO = 0.3
 GENERAL = 0.35
 PERSONAL = 0.5
@@ -64,6 +71,7 @@ class _Summary:
         self._evidence, self._particulars = evidence, particulars
         self._common = _common_pairs(evidence.corpus)
         self.quotes: dict[int, Quote] = {}
+        self.aspects: dict[int, str | None] = {}
 
     def length(self) -> float:
         return sum(length_in_words(quote.text) for quote in self.quotes.values())
@@ -80,19 +88,25 @@ class _Summary:
             - WORD_COST * length_in_words(text)
             - 2 * length_fault(text, QUOTE_WORDS)
             - text.isupper()
+            - (".." in text)
         )
 
-    def add(self, clauses: Indices, label: str = "") -> int | None:
+    def add(self, clauses: Indices, point: Point | None = None) -> None:
         """Quote the clause that shares most wording with the others, unless the summary already says it."""
         corpus, fitness = self._evidence.corpus, self._evidence.fitness
         centre = unit(corpus.vectors[clauses].sum(0))
         if any(corpus.vectors[taken] @ centre >= SAME_STATEMENT or taken in clauses for taken in self.quotes):
-            return None
+            return
         sample = spread(clauses, SAMPLE).tolist()
         uses = Counter(gram for clause in sample for gram in _wording(corpus.quote(clause).text))
         quoted = [_wording(quote.text) for quote in self.quotes.values()]
         said = {gram for wording in quoted for gram in wording if " " in gram}
-        merits = fitness[clauses] + TYPICAL * corpus.vectors[clauses] @ centre
+        merits = (
+            fitness[clauses]
+            + TYPICAL * corpus.vectors[clauses] @ centre
+            + SURE * np.abs(corpus.scores[clauses])
+        )
+        label = point.label if point else ""
         room = WORDS + SLACK - self.length()
         options = []
         for at in np.argsort(-merits, kind="stable")[:SHORTLIST].tolist():
@@ -109,11 +123,9 @@ class _Summary:
                 for gram in wording - said
             )
             options.append((merits[at] + shared + self._style(quote.text, wording, label), -clause, quote))
-        if not options:
-            return None
-        _, chosen, quote = max(options)
-        self.quotes[-chosen] = quote
-        return -chosen
+        if options:
+            _, chosen, quote = max(options)
+            self.quotes[-chosen], self.aspects[-chosen] = quote, point.aspect if point else None
 
 
 def _varied(findings: Sequence[Finding]) -> list[Finding]:
@@ -130,19 +142,31 @@ def _varied(findings: Sequence[Finding]) -> list[Finding]:
     return [findings[at] for at in np.argsort(-np.array(weights), kind="stable").tolist()]
 
 
+def _is_outweighed(finding: Finding) -> bool:
+    other = finding.point.disputed_by
+    return other is not None and other.reviews > OUTWEIGHED * finding.point.reviews
+
+
+def _add_points(summary: _Summary, corpus: Corpus, pros: Sequence[Finding], cons: Sequence[Finding]) -> None:
+    """Complaints take their place first, so that praise cannot crowd them out, and about their share of it."""
+    scores = corpus.scores[corpus.clauses["role"] == Role.OPINION]
+    room = WORDS * (np.sum(scores < 0) / max(len(scores), 1) - SPARED)
+    further = [con for con in _varied(cons[:8])[1:] if not _is_outweighed(con)]
+    for con in [*cons[:1], *further]:
+        if not summary.quotes or (summary.length() < room and con.point.share >= MIN_SHARE):
+            summary.add(con.clauses, con.point)
+    for pro in _varied(pros[:12]):
+        if not _is_outweighed(pro) and (pro.point.share >= MIN_SHARE or summary.length() < ENOUGH):
+            summary.add(pro.clauses, pro.point)
+
+
 def summarise(
     evidence: Evidence, pros: Sequence[Finding], cons: Sequence[Finding], keywords: Sequence[Keyword]
 ) -> list[Quote]:
     corpus = evidence.corpus
     particulars = [keyword.phrase.lower() for keyword in distinctive(keywords, corpus.language, {}, 0)]
     summary = _Summary(evidence, particulars)
-    further = [con for con in cons[1:6] if con.point.share >= FURTHER_COMPLAINT]
-    aspects: dict[object, int] = {}
-    places: dict[int | None, int] = {}
-    # The main complaint has its place first, so that praise cannot crowd it out.
-    for finding in [*cons[:1], *_varied([*pros[:12], *further])]:
-        side = (finding.point.aspect, corpus.scores[finding.clauses].sum() > 0)
-        places[summary.add(finding.clauses, finding.point.label)] = aspects.setdefault(side, len(aspects))
+    _add_points(summary, corpus, pros, cons)
 
     # With few reviews there are few points, and single opinions fill the rest.
     opinions = np.flatnonzero(np.isin(corpus.clauses["role"], (Role.OPINION, Role.VERDICT)))
@@ -152,14 +176,15 @@ def summarise(
         - (corpus.clauses["role"][opinions] == Role.VERDICT)
     )
     for clause in opinions[np.argsort(-merits, kind="stable")[:SHORTLIST]]:
-        if summary.length() < WORDS - 2 * SLACK:
+        if summary.length() < (ENOUGH if len(corpus.reviews) >= MANY_REVIEWS else WORDS - 2 * SLACK):
             summary.add(np.array([clause]))
     if not summary.quotes and len(opinions):
         return [evidence.best_quote(opinions)]
 
     mostly = 1 if corpus.tones.mean() >= MOSTLY_BAD else -1
     # The prevailing side comes first, and quotes on one aspect stand together.
-    order = sorted(
-        summary.quotes, key=lambda at: (mostly * corpus.scores[at] < 0, places.get(at, len(aspects)))
-    )
-    return [summary.quotes[clause] for clause in order]
+    groups = {at: (mostly * corpus.scores[at] < 0, summary.aspects[at]) for at in summary.quotes}
+    firsts = list(groups.values())
+    return [
+        summary.quotes[at] for at in sorted(groups, key=lambda at: (groups[at][0], firsts.index(groups[at])))
+    ]

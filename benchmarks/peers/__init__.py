@@ -1,0 +1,1 @@
+"""placebrief beside what a user would otherwise pick."""
