@@ -91,7 +91,7 @@ def test_an_unreachable_hub_gets_one_line(tmp_path, write):
 
 
 @pytest.mark.parametrize("arguments", [["--help"], ["show", "雾桥"], ["show", "gull", "--since", "2026"]])
-def test_help_and_show_load_no_numerical_library_and_ignore_the_locale(demo, tmp_path, arguments):
+def test_help_and_show_load_no_model_and_ignore_the_locale(demo, tmp_path, arguments):
     result = spawn(
         *arguments,
         cwd=tmp_path,
@@ -101,7 +101,9 @@ def test_help_and_show_load_no_numerical_library_and_ignore_the_locale(demo, tmp
     )
     assert result.returncode == 0
     assert arguments[-1] in result.stdout
-    assert not any(module in result.stderr for module in ("numpy", "onnxruntime", "huggingface_hub", "torch"))
+    assert not any(module in result.stderr for module in ("onnxruntime", "huggingface_hub", "torch"))
+    # Only a period's brief is made afresh.
+    assert ("numpy" in result.stderr) == ("--since" in arguments)
 
 
 def test_a_reviewers_text_stays_text_in_the_terminal(run, write):

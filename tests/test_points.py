@@ -255,3 +255,19 @@ def test_stray_praise_of_the_service_does_not_repeat_the_staffs_pro(build):
     assert [point.aspect for point in build([*kind, *stray]).pros if point.reviews >= len(kind)] == [
         "service"
     ]
+
+
+def test_a_panned_places_summary_is_mostly_complaints_and_leaves_out_outweighed_praise(build):
+    faults = [
+        "The room was filthy.",
+        "The street was very noisy.",
+        "The staff were rude.",
+        "The bed was hard.",
+    ]
+    days = ["Monday", "Tuesday", "Friday", "Sunday", "Saturday"]
+    texts = [f"We came on {day}. {fault}" for fault in faults for day in days]
+    summary = " ".join(
+        q.text for q in build([*texts, "The room was clean.", "Our room was very clean."]).summary
+    )
+    assert all(word in summary for word in ("filthy", "noisy", "rude", "hard"))
+    assert "clean" not in summary

@@ -31,6 +31,8 @@ ENOUGH = 50
 MIN_SHARE = 0.08
 """A point that fewer of the reviews make is quoted only if it is the main complaint, or there is little else."""
 MANY_REVIEWS = 20
+FILLING_REVIEWS = 5
+"""A further complaint that so many make may fill a short summary."""
 OUTWEIGHED = 1.2
 SPARED = 0.15
 """Complaints are wordier than praise, so their share of the clauses overstates them by about this."""
@@ -158,6 +160,9 @@ def _add_points(summary: _Summary, corpus: Corpus, pros: Sequence[Finding], cons
     for pro in _varied(pros[:12]):
         if not _is_outweighed(pro) and (pro.point.share >= MIN_SHARE or summary.length() < ENOUGH):
             summary.add(pro.clauses, pro.point)
+    for con in further:
+        if summary.length() < WORDS - 2 * SLACK and con.point.reviews >= FILLING_REVIEWS:
+            summary.add(con.clauses, con.point)
 
 
 def summarise(
@@ -175,8 +180,12 @@ def summarise(
         + np.abs(corpus.scores[opinions]) / 2
         - (corpus.clauses["role"][opinions] == Role.VERDICT)
     )
-    for clause in opinions[np.argsort(-merits, kind="stable")[:SHORTLIST]]:
-        if summary.length() < (ENOUGH if len(corpus.reviews) >= MANY_REVIEWS else WORDS - 2 * SLACK):
+    outweighed = {
+        clause for side in (*pros, *cons) if _is_outweighed(side) for clause in side.clauses.tolist()
+    }
+    enough = ENOUGH if len(corpus.reviews) >= MANY_REVIEWS else WORDS - 2 * SLACK
+    for clause in opinions[np.argsort(-merits, kind="stable")[:SHORTLIST]].tolist():
+        if summary.length() < enough and clause not in outweighed:
             summary.add(np.array([clause]))
     if not summary.quotes and len(opinions):
         return [evidence.best_quote(opinions)]
