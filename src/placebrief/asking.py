@@ -52,10 +52,8 @@ def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor:
         brief = moderated(brief, docket)
         if is_visitor:
             tests += [Spans(reports).overlap] if (reports := unconfirmed_spans(brief)) else []
-        if is_visitor and query.form in (
-            "praise",
-            "complaints",
-        ):  # these are answered from the brief's points
+        # Only these forms are answered from the brief's points.
+        if is_visitor and query.form in ("praise", "complaints"):
             brief = for_visitor(brief, partial(reviews.by_listed_id, connection, place_id), EVERY_POINT)
         withheld = np.zeros(len(corpus.clauses), bool)
         for test in tests:

@@ -111,7 +111,7 @@ class Homes:
                     if first.id != origin_id and not (alias and alias.place_id == chosen):
                         self._report.note(
                             f'One file has both {first.name} and {origin.place.name}, and --place makes both "{name}". '
-                            f'If they differ, run `placebrief forget place "{name}" --allow-return` and build again.'
+                            "If they differ, undo it with `placebrief forget place NAME --allow-return`."
                         )
                     alias = None if origin_id == chosen else self._join(staged, origin, alias, chosen)
                 elif alias and alias.is_file_name and not origin.by_file_name:
