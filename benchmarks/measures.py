@@ -29,6 +29,12 @@ def cuts(text: str, starts: list[int]) -> set[int]:
     return {sum(map(str.isalnum, text[:start])) for start in starts} - {0}
 
 
+def treebank(data: Path) -> list[tuple[str, set[int]]]:
+    """Reviews without their line breaks, each with the cuts between its sentences."""
+    rows = read_rows(data / "sentences/ewt-review-boundaries/dev.jsonl.gz")
+    return [(row["text"].replace("\n", " "), cuts(row["text"], row["starts"])) for row in rows]
+
+
 def run_ons() -> list[tuple[str, set[int]]]:
     lines = (DATA / "run-ons.txt").read_text(encoding="utf-8").splitlines()
     return [

@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.metrics import matthews_corrcoef
 
 from benchmarks.common import parser, report
-from benchmarks.measures import cuts, f1, run_ons, score_at
+from benchmarks.measures import cuts, f1, run_ons, score_at, treebank
 from placebrief.models.reader import WEIGHTS, Reader
 from placebrief.readings import ALERT_KINDS, NO_ALERT, SCALE
 from training.corpus import ROLES, SIGNS
@@ -68,10 +68,9 @@ def _found_cuts(reader: Reader, text: str) -> set[int]:
 
 def boundaries(reader: Reader, data: Path) -> None:
     found = []
-    for row in read_rows(data / "sentences/ewt-review-boundaries/dev.jsonl.gz"):
-        text = row["text"].replace("\n", " ")
+    for text, wanted in treebank(data):
         ours = _found_cuts(reader, text)
-        found += [cut in ours for cut in cuts(text, row["starts"])]
+        found += [cut in ours for cut in wanted]
     report("Sentence starts found, after each review's first", np.mean(found), 0.92, f"{len(found)} starts")
 
     right = {True: [], False: []}

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from placebrief.models import heads
 from placebrief.models.hub import HubModel
+from placebrief.models.roberta import FIRST_POSITION, LAYERS
 from placebrief.models.tokens import Tokeniser
 from placebrief.reviews.languages import language_votes
 from training.corpus import Source
@@ -23,7 +24,7 @@ from training.windows import Batch, epoch
 
 ROBERTA = HubModel("FacebookAI/roberta-base", "e2da8e2f811d1448a5b465c236feacd80ffbac7b", "MIT")
 # The lowest layers hardly change in fine-tuning, and leaving them saves a quarter of the time.
-LAYERS, FROZEN_LAYERS = 12, 4
+FROZEN_LAYERS = 4
 EPOCHS, BATCH_TOKENS = 4, 1024
 OTHER_NOTIONS = {"absa/mams-atsa": 1}
 # name: times seen in all
@@ -58,7 +59,7 @@ class TeacherTokeniser(Tokeniser):
 
 class TeacherNetwork(Encoder):
     def __init__(self) -> None:
-        base = Base(ROBERTA, prefix="roberta.", first_position=2, epsilon=1e-5)
+        base = Base(ROBERTA, prefix="roberta.", first_position=FIRST_POSITION, epsilon=1e-5)
         super().__init__(LAYERS, 0.1, base, notions=1 + len(OTHER_NOTIONS))
         for frozen in (self.positions, self.breaks, self.boxes, self.norm, *self.layers[:FROZEN_LAYERS]):
             frozen.requires_grad_(False)

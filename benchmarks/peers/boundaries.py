@@ -9,10 +9,10 @@ import pysbd
 
 from benchmarks.common import parser
 from benchmarks.costs import timed
-from benchmarks.measures import cuts, f1, run_ons
+from benchmarks.measures import cuts, f1, run_ons, treebank
 from benchmarks.peers.shared import OURS, print_row, print_times, punkt
 from placebrief.models.reader import shared_reader
-from training.files import LABELS, labelled_rows, read_rows
+from training.files import LABELS, labelled_rows
 
 Case = tuple[str, set[int]]
 """A text and its cuts, which are counted in letters."""
@@ -28,19 +28,16 @@ def splitters() -> dict[str, Callable[[str], list[int]]]:
 
 
 def sets(data: Path) -> dict[str, list[Case]]:
-    treebank = [
-        (row["text"].replace("\n", " "), cuts(row["text"], row["starts"]))
-        for row in read_rows(data / "sentences/ewt-review-boundaries/dev.jsonl.gz")
-    ]
+    sentences = treebank(data)
     clauses = [
         (row["text"], cuts(row["text"], [start for start, *_ in row["clauses"]]))
         for row in labelled_rows(data, LABELS / "clauses-dev.jsonl")
         if not re.search(r"-(es|zh|de|fr|pt|nl|ru|tr)$", row["set"])
     ]
     return {
-        "Sentences of ewt-review-boundaries": treebank,
+        "Sentences of ewt-review-boundaries": sentences,
         "The same in lower case, without stops": [
-            (re.sub(r"[.!?]", "", text).lower(), wanted) for text, wanted in treebank
+            (re.sub(r"[.!?]", "", text).lower(), wanted) for text, wanted in sentences
         ],
         "Clauses of English reviews (model-labelled)": clauses,
         "Run-ons and single clauses (model-written)": run_ons(),

@@ -1,7 +1,6 @@
 """Summaries beside LexRank, BART-large-CNN and T5: ROUGE, time, and which a blind judge prefers.
 
-BART and T5 read 1,024 and 512 tokens at most. They get the sentences that LexRank ranks highest, which
-serves them better than the first few reviews would.
+BART and T5 read 1,024 and 512 tokens at most. They get the sentences that LexRank ranks highest.
 """
 
 import hashlib

@@ -35,6 +35,12 @@ def length_fault(text: str, words: tuple[int, int] = QUOTE_WORDS) -> float:
     return max(0, 1 - length / words[0], length / words[1] - 1)
 
 
+def echo(text: str, label: str, code: str | None) -> float:
+    """The share of a label's words that a text has."""
+    said, wanted = phrase_key(text, code), phrase_key(label, code).split()
+    return sum(word in said for word in wanted) / max(len(wanted), 1)
+
+
 class Evidence:
     def __init__(self, corpus: Corpus) -> None:
         self.corpus = corpus
@@ -53,13 +59,11 @@ class Evidence:
         if typical is None:
             typical = corpus.vectors[clauses] @ unit(corpus.vectors[clauses].sum(0))
         merits = 2 * typical + self.fitness[clauses] + 0.15 * self.timeline.weights[corpus.review_of[clauses]]
-        wanted = phrase_key(label, corpus.language).split()
 
         def merit(position: int) -> float:
             text = corpus.quote(clauses[position]).text
-            said = phrase_key(text, corpus.language)
-            echo = sum(word in said for word in wanted) / max(len(wanted), 1)
-            return float(merits[position]) + 0.3 * echo - 0.8 * length_fault(text) - 0.3 * text.isupper()
+            echoed = echo(text, label, corpus.language)
+            return float(merits[position]) + 0.3 * echoed - 0.8 * length_fault(text) - 0.3 * text.isupper()
 
         return corpus.quote(clauses[max(np.argsort(-merits, kind="stable")[:_SHORTLIST], key=merit)])
 

@@ -11,8 +11,8 @@ from placebrief.brief import Keyword, Point, Quote
 from placebrief.readings import Role, unit
 from placebrief.reviews.clusters import spread
 from placebrief.reviews.corpus import Corpus, Indices
-from placebrief.reviews.evidence import Evidence, length_fault
-from placebrief.reviews.languages import WORD, language, phrase_key
+from placebrief.reviews.evidence import Evidence, echo, length_fault
+from placebrief.reviews.languages import WORD, language
 from placebrief.reviews.points import Finding
 from placebrief.reviews.rarity import distinctive
 from placebrief.words import UNSPACED, length_in_words
@@ -81,9 +81,9 @@ class _Summary:
     def _style(self, text: str, wording: set[str], label: str) -> float:
         """How well a clause stands in a summary, whatever others say."""
         code = self._evidence.corpus.language
-        words, key, wanted = language(code), phrase_key(text, code), phrase_key(label, code).split()
+        words = language(code)
         return (
-            ECHO * sum(word in key for word in wanted) / max(len(wanted), 1)
+            ECHO * echo(text, label, code)
             + GENERAL * (bool(wording & words.present) + bool(wording & words.plural))
             + PARTICULAR * any(phrase in text.lower() for phrase in self._particulars)
             - PERSONAL * len(wording & words.personal)
