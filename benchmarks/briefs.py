@@ -45,7 +45,7 @@ def boxes(data: Path) -> None:
     for row in rows:
         in_dev[row["place_id"]] += [row[box] in dev for box in ("liked", "disliked") if row.get(box)]
     unseen = [brief for place, brief in briefs.items() if np.mean(in_dev[place]) > 0.5]
-    for name, chosen in (("all hotels", list(briefs.values())), ("dev hotels, never trained on", unseen)):
+    for name, chosen in (("all hotels", list(briefs.values())), ("dev hotels", unseen)):
         pros = [point.quote.start < liked[point.quote.review_id] for brief in chosen for point in brief.pros]
         cons = [point.quote.start >= liked[point.quote.review_id] for brief in chosen for point in brief.cons]
         print(f"booking-london, {len(chosen)} {name}")
@@ -92,7 +92,7 @@ def aspects(data: Path) -> None:
 
 def summaries(data: Path) -> None:
     for name, floors in (
-        ("space-hotels", (38, 10)),
+        ("space-hotels", (41, 11.5)),
         ("cocotrip-hotels", (None, None)),
         ("fewsum-yelp", (None, None)),
     ):

@@ -11,12 +11,12 @@ from sklearn.metrics import adjusted_mutual_info_score
 
 from benchmarks.common import parser, report
 from benchmarks.measures import single_category_sentences
+from placebrief.analysis.reviews.corpus import Corpus, Vectors
+from placebrief.analysis.reviews.topics import communities, similarity_graph, subject_vectors
 from placebrief.models.reader import shared_reader
 from placebrief.models.tokens import Tokeniser
 from placebrief.readings import unit
 from placebrief.records import ReadReview, Review
-from placebrief.reviews.corpus import Corpus, Vectors
-from placebrief.reviews.topics import communities, similarity_graph, subject_vectors
 from training.network import SentenceEncoder
 from training.passages import Passage
 from training.windows import collate, to_window

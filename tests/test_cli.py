@@ -127,7 +127,7 @@ def test_compare_sets_places_side_by_side(run, demo):
     out = run("compare", "gull", "tern house", "--library", demo.path).out
     assert "Hotel Gull Wharf" in out.splitlines()[0]
     assert "Tern House" in out.splitlines()[0]
-    (service,) = (line for line in out.splitlines() if line.startswith("service"))
+    (service,) = (line for line in out.splitlines() if line.startswith("Service"))
     assert service.index("+") < service.index("★") < service.index("-")
 
 

@@ -1,4 +1,6 @@
-from placebrief.reviews.languages import phrase_key
+import pytest
+
+from placebrief.text.languages import phrase_key
 
 
 def hotel(place, city, good, bad):
@@ -29,7 +31,20 @@ def test_peers_are_the_other_places_of_the_city_or_else_of_the_domain(library, w
     assert vars(service(library, "d").peers) == {"places": 3, "city": None, "score": 0.17}
 
     assert library.build([write(hotel("c", "Leith", 4, 0))]).briefs_made == 1
-    assert service(library, "a").peers.score == 0.5
+    assert service(library, "a").peers.score == 0.37
+
+
+def test_a_peer_counts_by_its_evidence(library, write):
+    rows = [*hotel("a", "Leith", 2, 18), *hotel("many", "Leith", 80, 0), *hotel("few", "Leith", 0, 3)]
+    library.build([write([*rows, *hotel("more", "Leith", 58, 2)])])
+    assert service(library, "a").peers.score == pytest.approx(0.82, abs=0.01)
+    brief = library.brief("a")
+    assert (brief.cons[0].peers.city, brief.cons[0].peers.places) == ("Leith", 3)
+    assert brief.cons[0].peers.share == pytest.approx(0.093, abs=0.001)
+    assert (brief.cons[0].peers.ratio, brief.pros[0].peers.ratio) == (
+        pytest.approx(0.9 / 0.093, abs=0.15),
+        None,
+    )
 
 
 def test_a_perfect_score_from_few_reviews_does_not_top_the_ranking(library, write):

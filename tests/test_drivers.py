@@ -61,7 +61,7 @@ def test_a_word_or_aspect_marks_the_guests_who_use_it_more(hotels):
     assert counts(found.satisfied.words) == {"friendly": (12, 0), "staff": (12, 0)}
     assert counts(found.dissatisfied.words) == {"bathroom": (0, 12), "dirty": (0, 12)}
     assert counts(found.satisfied.aspects) == {"service": (12, 0)}
-    assert "bathroom" in counts(found.dissatisfied.aspects)
+    assert counts(found.dissatisfied.aspects) == {"cleanliness": (0, 12)}
     for quote in found.dissatisfied.words[0].quotes:
         (review,) = (review for review in hotels.reviews(quote.place_id) if review.id == quote.review_id)
         assert review.text[quote.start : quote.end] == quote.text == "The bathroom was dirty."
@@ -81,7 +81,7 @@ def test_a_sample_is_the_same_each_time_and_says_that_it_is_one(hotels, built):
 
 def test_a_hidden_point_gives_no_quote(hotels):
     for place in ("Leith0", "Leith1"):
-        hotels.moderation.decide_point(place, "pros", "Friendly staff", "hide")
+        hotels.moderation.decide_point(place, "pros", "staff.manner+", "hide")
     assert "friendly" not in counts(hotels.drivers({"city": "Leith"}).satisfied.words)
 
 

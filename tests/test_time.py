@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import fisher_exact
 
-from placebrief.reviews.timeline import Timeline, chance_of
+from placebrief.analysis.reviews.timeline import Timeline, chance_of
 
 
 def dated(text, year, count):

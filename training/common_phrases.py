@@ -6,12 +6,12 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from random import Random
 
+from placebrief.analysis.reviews.corpus import Corpus
+from placebrief.analysis.reviews.keywords import candidate_keywords
+from placebrief.analysis.reviews.rarity import COMMON_PHRASES
 from placebrief.models.reader import shared_reader
 from placebrief.records import ReadReview, Review
-from placebrief.reviews.corpus import Corpus
-from placebrief.reviews.keywords import candidate_keywords
-from placebrief.reviews.languages import phrase_key
-from placebrief.reviews.rarity import COMMON_PHRASES
+from placebrief.text.languages import phrase_key
 from training.files import training_rows
 
 # name: (its kind of place, places to take, reviews of each). Sets that name no places are dealt into lots.
@@ -27,6 +27,12 @@ SETS = {
     "polarity/cuba-hotels-es": ("hotel", 12, 80),
     "absa/semeval2016-restaurants-es": ("restaurant", 7, 250),
     "polarity/cuba-restaurants-es": ("restaurant", 7, 100),
+    "places/hotels-id": ("hotel", 8, 100),
+    "places/hotels-ja": ("hotel", 10, 70),
+    "places/hotels-tr": ("hotel", 8, 80),
+    "places/places-pt": ("attraction", 6, 80),
+    "places/restaurants-fr": ("restaurant", 8, 80),
+    "places/restaurants-ko": ("restaurant", 10, 100),
 }
 MIN_PLACES = 3
 

@@ -1,5 +1,6 @@
 """Every source of training text, turned into passages."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -7,7 +8,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from placebrief.models.alerts import cues
 from placebrief.readings import ALERT_KINDS, POLARITIES, Role
 from training.files import (
     LABELS,
@@ -46,28 +46,15 @@ TERM_SETS = {
     **{f"mabsa-hotel-{language}": (0.5, "term") for language in ("de", "es", "fr", "ja", "pt", "zh")},
     **{f"mabsa-restaurant-{language}": (0.4, "term") for language in ("de", "es", "fr", "ja", "pt")},
 }
-# name: passages to take. Each is seen about once: they teach vectors, and polarity where they have a rating.
-REVIEW_SETS = {
-    "polarity/booking-london": 7700,
-    "polarity/booking-515k-sample": 1500,
-    "polarity/ctrip-hotels-zh": 1500,
-    "polarity/waimai-zh": 1000,
-    "polarity/cuba-hotels-es": 2000,
-    "polarity/cuba-restaurants-es": 800,
-    "places/yelp-restaurants": 4500,
-    "places/opinrank-hotels": 3500,
-    "places/zomato-restaurants": 1200,
-    "places/airbnb-singapore": 500,
-    "places/anonymous-attractions-zh": 1500,
-    "places/ctrip-japan-hotels-zh": 1500,
-}
 
 _DETERMINER = re.compile(r"^(?:the|an?|our|my|this|el|la|los|las|una?|unos|unas|sus?|este|esta) ", re.I)
 _MAY_BREAK = re.compile(
     r"(?:[^\w\s]+\s*|\s(?=(?:but|and|so|pero|y|aber|und|mais|et|mas|e|maar|en|но|и|а)\s))\w+"
 )
 SENTENCE_END = re.compile(r"[.!?]+\s+|[.!?](?=[A-Z])|[。！？\n]+")
-ALERT_CUE = re.compile("|".join(pattern for code in ("en", "es", "zh") for pattern in cues()[code].values()))
+_CUES = json.loads((LABELS / "alert-cues.json").read_bytes())
+ALERT_CUE = re.compile("|".join(pattern for patterns in _CUES.values() for pattern in patterns.values()))
+"""Words that reports often hold. They choose text to learn from, and the reader does without them."""
 
 
 @dataclass
@@ -78,8 +65,6 @@ class Source:
     """How often each passage is seen in an epoch."""
     sentences: bool = False
     """Whether the passages are single sentences, to be joined into windows."""
-    notion: int = 0
-    """Which notion of a term its labels follow. Only the teacher knows more than one."""
 
 
 def _sentences(text: str, starts: Iterable[int] = (0,)) -> list[Mark]:
@@ -137,13 +122,12 @@ def clause_passage(row: Row) -> Passage:
     text = row["text"]
     marks = [Mark("start_known", 0, len(text)), *no_alert(text)]
     ends = [clause[0] for clause in row["clauses"][1:]] + [len(text)]
-    for (start, code, gist), end in zip(row["clauses"], ends, strict=True):
+    for (start, code, _), end in zip(row["clauses"], ends, strict=True):
         marks += [
             Mark("start", start, start + 1),
             Mark("polarity", start, end, SIGNS.index(code[0])),
             Mark("role", start, end, int(ROLES[code[1]])),
             Mark("quotable", start, end, code.endswith("!")),
-            Mark("gist", start, end, gist),
         ]
     return Passage(text, tuple(marks), row.get("box", "text"))
 
@@ -152,23 +136,6 @@ def alert_passage(row: Row) -> Passage:
     text = row["text"].strip()
     kinds = tuple(ALERT_KINDS.index(kind) for kind in row["alerts"])
     return Passage(text, (Mark("start", 0, 1), Mark("alert", 0, len(text), kinds)))
-
-
-def _review_passage(row: Row, random: Random) -> Passage:
-    """A window's worth of a review, with its leaning if it is whole and clearly rated."""
-    text = row["text"].strip()
-    limit = 150 if UNSPACED.search(text) else 440
-    if len(text) > limit:
-        edges = [0, *(match.end() for match in SENTENCE_END.finditer(text)), len(text)]
-        start = random.choice([edge for edge in edges if edge <= len(text) - limit // 2])
-        end = max(edge for edge in edges if edge <= start + limit)
-        text = text[start : end if end > start else start + limit].strip()
-        return Passage(text, (Mark("start", 0, 1), *no_alert(text)))
-    leaning = {"positive": True, 5: True, "negative": False, 1: False}.get(
-        row.get("label") or row.get("rating")
-    )
-    marks = [] if leaning is None else [Mark("leaning", 0, len(text), leaning)]
-    return Passage(text, (Mark("start", 0, 1), *marks, *no_alert(text)))
 
 
 def _judged(text: str, quotable: bool) -> Passage:
@@ -228,7 +195,7 @@ def labelled_sources(data: Path, random: Random) -> list[Source]:
         rows = random.sample(training_rows(data, f"sentences/tatoeba-{language}"), 12_000)
         passages = [Passage(row["text"], tuple(_sentences(row["text"]))) for row in rows]
         sources.append(Source(f"sentences/tatoeba-{language}", passages, 0.15, sentences=True))
-    return [without_held_out(source, data) for source in sources]
+    return [without_held_out(source, data) for source in (*sources, *_model_labelled(data))]
 
 
 def _labelled_terms(row: Row) -> Passage:
@@ -246,24 +213,14 @@ def _labelled_terms(row: Row) -> Passage:
     return passage.adding(mark._replace(kind=mark.kind.replace("subject", "term")) for mark in subjects)
 
 
-def later_sources(data: Path) -> list[Source]:
-    """Model-labelled sentences that the draft can do without."""
+def _model_labelled(data: Path) -> list[Source]:
+    """Model-labelled sentences with alerts and with terms."""
     alerts = [*labelled_rows(data, LABELS / "alerts.jsonl"), *read_rows(LABELS / "alerts-written.jsonl")]
     terms = list(map(_labelled_terms, labelled_rows(data, LABELS / "terms.jsonl")))
-    sources = [
+    return [
         Source("alerts", [alert_passage(row) for row in alerts], 1.8, sentences=True),
         Source("terms", terms, 2.0, sentences=True),
     ]
-    return [without_held_out(source, data) for source in sources]
-
-
-def review_sources(data: Path, random: Random) -> list[Source]:
-    sources = []
-    for name, count in REVIEW_SETS.items():
-        rows = [row for row in training_rows(data, name) if (row.get("text") or "").strip()]
-        passages = [_review_passage(row, random) for row in random.sample(rows, min(count, len(rows)))]
-        sources.append(Source(name, passages, 0.8 if "booking-london" in name else 0.35))
-    return [without_held_out(source, data) for source in sources]
 
 
 def without_held_out(source: Source, data: Path) -> Source:

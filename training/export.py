@@ -1,6 +1,7 @@
 """The trained network as an int8 ONNX graph, and back again."""
 
 import math
+from copy import deepcopy
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from placebrief.models.graphs import Array, Nodes, quantised
-from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, Layer, ReaderNetwork
+from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, MAX_LOGIT, ClaimHead, Layer, ReaderNetwork
 
 HEAD_WIDTH = HIDDEN // ATTENTION_HEADS
 
@@ -30,8 +31,20 @@ class _ReaderGraph(Nodes):
             rows = self.norm(self.add("Add", rows, self.attend(rows, layer)), layer.mix_norm)
             update = self.linear(self.add("Gelu", self.linear(rows, layer.widen)), layer.narrow)
             rows = self.norm(self.add("Add", rows, update), layer.narrow_norm)
-        hidden = self.linear(self.add("Concat", embedded, rows, axis=-1), network.head_hidden)
-        self.output = self.linear(self.add("Gelu", hidden), network.head_output)
+        states = self.add("Concat", embedded, rows, axis=-1)
+        others = self.linear(self.add("Gelu", self.linear(states, network.head_hidden)), network.head_output)
+        claims = self.claims(
+            self.add("Gelu", self.linear(states, network.claim_hidden)), network.claim_output
+        )
+        self.output = self.add("Concat", others, claims, axis=-1)
+
+    def claims(self, rows: str, head: ClaimHead) -> str:
+        odds = self.add(
+            "Exp", self.add("Min", self.linear(rows, head.facets), np.array(MAX_LOGIT, np.float32))
+        )
+        signs = self.linear(rows, head.signs)
+        sides = [self.add("Mul", odds, self.add("Sigmoid", side)) for side in (signs, self.add("Neg", signs))]
+        return self.add("Mul", self.add("Concat", *sides, axis=-1), self.constant(head.calibration.numpy()))
 
     def kept(self, parameter: Tensor) -> str:
         name = self.constant(values := parameter.detach().numpy())
@@ -61,6 +74,8 @@ class _ReaderGraph(Nodes):
 
 
 def export(network: ReaderNetwork, path: Path) -> None:
+    network = deepcopy(network)
+    network.claim_output.signs.weight.data += network.claim_output.shared_sign.weight.data
     graph = _ReaderGraph(network)
     inputs = {"words": np.empty((0, HIDDEN), np.float32)}
     inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty(0, np.int64))
@@ -68,9 +83,11 @@ def export(network: ReaderNetwork, path: Path) -> None:
 
 
 def imported(path: Path) -> ReaderNetwork:
-    """The network that an exported file holds, to within its rounding."""
+    """The network that an exported file holds, to within its rounding. A head that it lacks starts fresh."""
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in onnx.load(path).graph.initializer}
     network = ReaderNetwork()
     for values, names in _ReaderGraph(network).origins:
-        values[...] = math.prod(stored[name] for name in names)
+        if names[0] in stored:
+            values[...] = math.prod(stored[name] for name in names)
+    network.claim_output.shared_sign.weight.data[:] = 0
     return network

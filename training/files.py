@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 LABELS = Path(__file__).parent / "labels"
+FIELDS = ("title", "text", "liked", "disliked")
 Row = dict[str, Any]
 
 _TOKENISED = [
@@ -41,14 +42,16 @@ def training_rows(data: Path, name: str) -> list[Row]:
 
 @cache
 def _texts_by_key(data: Path, name: str) -> dict[str, str]:
-    texts = (row.get("text") or "" for row in training_rows(data, name))
+    texts = (row.get(field) or "" for row in training_rows(data, name) for field in FIELDS)
     return {hashlib.sha256(text.encode()).hexdigest()[:12]: text for text in texts}
 
 
 def labelled_rows(data: Path, path: Path) -> Iterator[Row]:
     """Rows of a label file with their text, which is looked up by its hash: it is not ours to publish."""
     for row in read_rows(path):
-        yield row | {"text": _texts_by_key(data, row["set"])[row["key"]][row["start"] : row["end"]]}
+        if "text" not in row:
+            row["text"] = _texts_by_key(data, row["set"])[row["key"]][row["start"] : row["end"]]
+        yield row
 
 
 def fingerprints(text: str) -> set[str]:
@@ -64,5 +67,13 @@ def held_out(data: Path) -> frozenset[str]:
     """The fingerprints of everything that is measured on."""
     rows = [row for path in sorted(data.glob("*/*/dev.jsonl.gz")) for row in read_rows(path)]
     rows += [row for path in LABELS.glob("*-dev.jsonl") for row in labelled_rows(data, path)]
+    rows = [part for row in rows for part in ([row] if "text" in row else row.get("sentences", [row]))]
     texts = (text for row in rows for text in row.get("reviews") or [row.get("text") or row["review"]])
     return frozenset().union(*map(fingerprints, texts))
+
+
+@cache
+def held_out_places(data: Path) -> frozenset[str]:
+    """The places on which claims are measured, and those kept for reading their briefs."""
+    measured = {row["place_id"] for row in read_rows(data / "claims/place-reviews/dev.jsonl.gz")}
+    return frozenset(measured | set((LABELS / "held-out-places.txt").read_text(encoding="utf-8").split()))

@@ -13,6 +13,7 @@ from torch.nn import functional
 
 from placebrief.models import heads
 from training.network import Encoder, mixed_precision
+from training.passages import UNKNOWN
 from training.windows import CLASSES, Batch, Window, collate
 
 log = logging.getLogger(__name__)
@@ -29,7 +30,8 @@ WEIGHTS = {
     "leaning": 0.8,
     "role": 1.0,
     "quotable": 0.7,
-    "alert": 1.5,
+    "alert": 2.0,
+    "claims": 1.5,
     "clause_vector": 5.0,
     "term_vector": 2.5,
 }
@@ -41,10 +43,23 @@ def _binary(logits: Tensor, targets: Tensor) -> Tensor:
     return functional.binary_cross_entropy_with_logits(logits, targets, reduction="sum")
 
 
+def claim_logits(outputs: Tensor, spans: list) -> Tensor:
+    """The log-odds of each claim in each of some spans, which do not overlap."""
+    owners = np.full(outputs.shape[:2], len(spans))
+    for at, (row, first, last, _) in enumerate(spans):
+        owners[row, first:last] = at
+    odds = outputs[..., heads.CLAIM].flatten(0, 1)
+    sums = odds.new_zeros(len(spans) + 1, odds.shape[1]).index_add(0, torch.from_numpy(owners.ravel()), odds)
+    return (sums[:-1] + 1e-20).log()
+
+
 def _span_loss(kind: str, outputs: Tensor, totals: Tensor, spans: list) -> Tensor:
     *edges, values = zip(*spans, strict=True)
     rows, first, last = map(torch.tensor, edges)
     targets = torch.from_numpy(np.array(values, np.float32))
+    if kind == "claims":
+        known = targets != UNKNOWN
+        return _binary(claim_logits(outputs, spans)[known], targets[known])
     if kind == "alert":
         # Only the sentence is labelled. Taking its strongest token lets the reader find the clause.
         positions = torch.arange(outputs.shape[1])
@@ -70,7 +85,7 @@ def reader_losses(outputs: Tensor, batch: Batch) -> Losses:
         losses[kind] = functional.cross_entropy(
             outputs[..., column].flatten(0, 1), targets.flatten(0, 1), reduction="sum"
         )
-    totals = outputs.cumsum(1)
+    totals = outputs[..., : heads.CLAIM.start].cumsum(1)
     losses |= {kind: _span_loss(kind, outputs, totals, spans) for kind, spans in batch.spans.items()}
     return {kind: WEIGHTS[kind] * loss / 100 for kind, loss in losses.items()}
 
@@ -78,7 +93,6 @@ def reader_losses(outputs: Tensor, batch: Batch) -> Losses:
 def fit(
     network: Encoder,
     draw_epoch: Callable[[int], list[list[Window]]],
-    losses_of: Callable[[Tensor, Batch], Losses],
     *,
     epochs: int,
     rate: float,
@@ -86,7 +100,7 @@ def fit(
     checkpoint: Path,
 ) -> None:
     """Train with a short warm-up and a linear decay. Resumes after the last finished epoch."""
-    fresh = [p for name, p in network.named_parameters() if name.startswith(("head", "breaks", "boxes"))]
+    fresh = [p for name, p in network.named_parameters() if name.startswith("claim")]
     pretrained = [p for p in network.parameters() if all(p is not other for other in fresh)]
     groups = [{"params": pretrained, "peak": rate}, {"params": fresh, "peak": fresh_rate}]
     optimiser = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
@@ -107,7 +121,7 @@ def fit(
             batch = collate(windows)
             with mixed_precision():
                 outputs = network(batch)
-            losses = losses_of(outputs, batch)
+            losses = reader_losses(outputs, batch)
             sum(losses.values()).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 5.0, foreach=True)
             optimiser.step()

@@ -14,6 +14,9 @@ from training.windows import Batch, Window, by_length, collate
 
 HIDDEN, ATTENTION_HEADS, EPSILON = 384, 12, 1e-12
 READER_LAYERS, BASE_LAYERS = 6, 12
+CLAIM_HIDDEN = 512
+FACETS = (heads.CLAIM.stop - heads.CLAIM.start) // 2
+MAX_LOGIT = 30.0
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,11 @@ class Base:
     """A pretrained encoder of BERT's kind."""
 
     model: HubModel
-    prefix: str = ""
     first_position: int = 0
     epsilon: float = EPSILON
 
     def weights(self) -> dict[str, Tensor]:
-        stored = load_file(self.model.fetch("model.safetensors"))
-        return {name.removeprefix(self.prefix): tensor for name, tensor in stored.items()}
+        return load_file(self.model.fetch("model.safetensors"))
 
 
 MINILM = Base(READER_BASE)
@@ -88,7 +89,7 @@ class Layer(nn.Module):
 class Encoder(nn.Module):
     """A base model's first `depth` layers. Word embeddings are frozen, and stay out of checkpoints."""
 
-    def __init__(self, depth: int, dropout: float, origin: Base = MINILM, notions: int = 1) -> None:
+    def __init__(self, depth: int, dropout: float, origin: Base = MINILM) -> None:
         super().__init__()
         base = origin.weights()
         self.words = base["embeddings.word_embeddings.weight"]
@@ -96,7 +97,7 @@ class Encoder(nn.Module):
         positions = base["embeddings.position_embeddings.weight"][origin.first_position :][:128]
         self.positions = nn.Parameter(positions + base["embeddings.token_type_embeddings.weight"][0])
         self.breaks = nn.Parameter(torch.zeros(2, width))
-        self.boxes = nn.Parameter(torch.zeros(notions * len(heads.BOXES), width))
+        self.boxes = nn.Parameter(torch.zeros(len(heads.BOXES), width))
         self.norm = nn.LayerNorm(width, origin.epsilon)
         self.norm.load_state_dict({kind: base[f"embeddings.LayerNorm.{kind}"] for kind in ("weight", "bias")})
         self.dropout = Dropout(dropout)
@@ -132,17 +133,36 @@ class SentenceEncoder(Encoder):
         return functional.normalize((states.float() * batch.present[..., None]).sum(1), dim=-1)
 
 
+class ClaimHead(nn.Module):
+    """Each token's odds of each claim: those of its facet, split between the two signs."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.facets, self.signs = nn.Linear(width, FACETS), nn.Linear(width, FACETS)
+        # A sign that all facets share lets a rare one learn praise and blame from the rest.
+        self.shared_sign = nn.Linear(width, 1, bias=False)
+        self.facets.bias.data[:] = -8.0
+        self.register_buffer("calibration", torch.ones(2 * FACETS))
+
+    def forward(self, states: Tensor) -> Tensor:
+        odds = self.facets(states).float().clamp(max=MAX_LOGIT).exp()
+        signs = (self.signs(states) + self.shared_sign(states)).float()
+        return torch.cat([odds * signs.sigmoid(), odds * (-signs).sigmoid()], -1) * self.calibration
+
+
 class ReaderNetwork(Encoder):
     def __init__(self) -> None:
         super().__init__(READER_LAYERS, 0.1)
         self.head_hidden = nn.Linear(2 * HIDDEN, 2 * HIDDEN)
-        self.head_output = nn.Linear(2 * HIDDEN, heads.WIDTH)
-        self.head_output.bias.data[heads.ALERT] = -5.0
+        self.head_output = nn.Linear(2 * HIDDEN, heads.CLAIM.start)
+        self.claim_hidden = nn.Linear(2 * HIDDEN, CLAIM_HIDDEN)
+        self.claim_output = ClaimHead(CLAIM_HIDDEN)
 
     def forward(self, batch: Batch) -> Tensor:
-        # The head also sees the bare word, which keeps rare dishes apart in the vectors.
-        hidden = functional.gelu(self.head_hidden(torch.cat(self.encode(batch), -1)))
-        return self.head_output(hidden).float()
+        # The heads also see the bare word, which keeps rare dishes apart in the vectors.
+        states = torch.cat(self.encode(batch), -1)
+        others = self.head_output(functional.gelu(self.head_hidden(states))).float()
+        return torch.cat([others, self.claim_output(functional.gelu(self.claim_hidden(states)))], -1)
 
 
 def infer(network: Encoder, windows: Sequence[Window]) -> Iterator[tuple[int, Tensor]]:

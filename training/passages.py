@@ -8,6 +8,8 @@ from random import Random
 from typing import Any, NamedTuple
 
 UNSPACED = re.compile(r"[\u3040-\u30ff\u4e00-\u9fff]")
+UNKNOWN = -1.0
+"""Among the chances of a span's claims, one that teaches nothing."""
 _FINAL_STOP = re.compile(r"[\s.!?,;:…。！？，；～]+$")
 
 
@@ -17,7 +19,7 @@ class Mark(NamedTuple):
     Tags on tokens: `start`, `term`, `subject`, `opinion`. An absent tag is only learned from inside a
     span marked `<tag>_known`, since each set labels some things and is silent on the rest.
     Labels on a pooled span: `polarity`, `term_polarity`, `leaning` (of a whole review), `role`, `quotable`,
-    `alert`, `clause_vector`, `term_vector`. `gist` is turned into a vector before training.
+    `alert`, `claims`, `clause_vector`, `term_vector`.
     """
 
     kind: str

@@ -8,11 +8,18 @@ import numpy as np
 from placebrief.models.tokens import Tokeniser
 from training.corpus import Source
 from training.files import read_rows, untokenised
-from training.network import SentenceEncoder
-from training.vectors import embed
+from training.network import SentenceEncoder, infer
+from training.passages import Passage
+from training.windows import to_window
 
 SAME_SENTENCE = 0.88
 _ENGLISH_SETS = ("semeval2014-restaurants", "semeval2016-restaurants", "asqp-restaurants", "oats-hotels")
+
+
+def embed(encoder: SentenceEncoder, texts: set[str], tokenise: Tokeniser) -> dict[str, np.ndarray]:
+    ordered = sorted(texts)
+    windows = [to_window(Passage(text), tokenise) for text in ordered]
+    return {ordered[position]: vector.numpy() for position, vector in infer(encoder, windows)}
 
 
 def without_translated_dev(sources: list[Source], data: Path, tokenise: Tokeniser) -> list[Source]:

@@ -1,96 +1,94 @@
-"""Unlabelled reviews, cut into passages for the teachers to label."""
+"""Reviews that nobody has labelled, cut into passages for the teacher."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from pathlib import Path
 from random import Random
 
+from training.claims import PASSAGE_BYTES
 from training.corpus import ALERT_CUE, SENTENCE_END, Source, without_held_out
-from training.files import Row, training_rows
-from training.passages import UNSPACED, Mark, Passage
+from training.files import fingerprints, held_out, held_out_places, training_rows, untokenised
+from training.passages import Passage
 
-# name: thousands of characters. English has about four to a token.
-ENGLISH = {
-    "places/yelp-restaurants": 4600,
-    "places/zomato-restaurants": 500,
-    "places/opinrank-hotels": 2900,
-    "places/airbnb-singapore": 200,
-    "polarity/booking-london": 900,
-    "polarity/booking-515k-sample": 300,
+# name: (its kind of place, thousands of bytes to take). A token has about four bytes, in any script.
+REVIEWS = {
+    "places/opinrank-hotels": ("h", 600),
+    "places/lara-hotels": ("h", 300),
+    "places/airbnb-singapore": ("h", 80),
+    "places/yelp-restaurants": ("r", 650),
+    "places/zomato-restaurants": ("r", 200),
+    "places/anonymous-attractions-zh": ("a", 300),
+    "places/anonymous-hotels-zh": ("h", 220),
+    "places/ctrip-japan-hotels-zh": ("h", 80),
+    "polarity/cuba-hotels-es": ("h", 150),
+    "polarity/cuba-restaurants-es": ("r", 200),
+    "places/hotels-ja": ("h", 400),
+    "places/hotels-id": ("h", 120),
+    "places/hotels-tr": ("h", 200),
+    "places/restaurants-fr": ("r", 200),
+    "places/restaurants-ko": ("r", 120),
 }
-OTHERS = {
-    "polarity/cuba-hotels-es": 600,
-    "polarity/cuba-restaurants-es": 400,
-    "polarity/ctrip-hotels-zh": 120,
-    "polarity/waimai-zh": 40,
-    "places/anonymous-attractions-zh": 90,
-    "places/ctrip-japan-hotels-zh": 110,
+# Sentences of the term sets carry claims into languages and kinds of place that have few reviews.
+SENTENCES = {
+    **{f"absa/mabsa-hotel-{code}": "h" for code in ("de", "fr", "pt")},
+    **{f"absa/mabsa-restaurant-{code}": "r" for code in ("de", "ja", "pt", "zh")},
+    **{f"absa/semeval2016-restaurants-{code}": "r" for code in ("es", "nl", "ru", "tr")},
 }
-# Reports are too rare to be learned from reviews as they come, so sentences with a cue word are added.
-CUED = {"places/yelp-restaurants": 350, "places/opinrank-hotels": 900, "places/zomato-restaurants": 50}
-RESTAURANTS, SENTENCES = ("places/yelp-restaurants", "places/zomato-restaurants"), 100_000
-# Most reviews are all praise, which the reader already gets right.
+SENTENCES_EACH = 1300
+CARRIED = ("ar", "da", "de", "hi", "hr", "ko", "nl", "ru", "sk", "sv", "th", "vi")
+# Most reviews are all praise, which is the easier to learn.
 PLEASED_KEPT = 0.4
 
 
-def _sentences(text: str) -> list[str]:
-    edges = sorted({0, len(text), *(match.end() for match in SENTENCE_END.finditer(text))})
-    return [text[start:end] for start, end in pairwise(edges)]
+def _passages(text: str) -> Iterator[str]:
+    piece = ""
+    for start, end in pairwise(
+        sorted({0, len(text), *(match.end() for match in SENTENCE_END.finditer(text))})
+    ):
+        if piece and len((piece + text[start:end]).encode()) > PASSAGE_BYTES:
+            yield piece.strip()
+            piece = ""
+        piece += text[start:end]
+    yield piece.strip()
 
 
-def _passages(row: Row, random: Random) -> Iterator[Passage]:
-    """A review in pieces of one sentence or several. A short one stays whole, with any label of its own."""
-    text = row["text"].strip()
-    most = 140 if UNSPACED.search(text) else 420
-    leaning = {"positive": True, "negative": False}.get(row.get("label"))
-    if leaning is not None and len(text) <= most:
-        box = ("liked" if leaning else "disliked") if row["boxed"] and random.random() < 0.4 else "text"
-        yield Passage(text, (Mark("leaning", 0, len(text), leaning),) * (box == "text"), box)
-        return
-    sentences = _sentences(text)
-    while sentences:
-        piece, limit = sentences.pop(0), random.choice([0, most // 2, most])
-        while sentences and len(piece + sentences[0]) <= limit:
-            piece += sentences.pop(0)
-        if len(piece) <= most:
-            yield Passage(piece.strip())
-
-
-def _cued(row: Row, random: Random) -> Iterator[Passage]:
-    sentences = _sentences(row["text"])
-    for at, sentence in enumerate(sentences):
-        if ALERT_CUE.search(sentence.lower()):
-            piece = "".join(sentences[max(at - (random.random() < 0.3), 0) : at + 1])
-            yield from [Passage(piece.strip())] * (len(piece) <= 420)
-
-
-def _sample(data: Path, name: str, thousands: int, random: Random, cued: bool = False) -> Source:
-    rows = [row | {"boxed": "booking" in name} for row in training_rows(data, name) if row.get("text")]
-    passages, left = {}, 1000 * thousands
+def _sample(data: Path, name: str, thousands: int, labelled: set[str]) -> list[Passage]:
+    rows = [row for row in training_rows(data, name) if row.get("place_id") not in held_out_places(data)]
+    random, texts, left = Random(name), {}, 1000 * thousands
     for row in random.sample(rows, len(rows)):
-        if (row.get("rating") or 0) < 4 or random.random() < PLEASED_KEPT:
-            for passage in (_cued if cued else _passages)(row, random):
-                left -= 0 if passage.text in passages else len(passage.text)
-                passages[passage.text] = passage
+        for text in _passages(row.get("text") or ""):
+            is_kept = (
+                (row.get("rating") or 0) < 4
+                or ALERT_CUE.search(text.lower())
+                or random.random() < PLEASED_KEPT
+            )
+            if is_kept and text not in texts and labelled.isdisjoint(fingerprints(text)):
+                texts[text] = Passage(text)
+                left -= len(text.encode())
         if left <= 0:
             break
-    return without_held_out(Source(name, list(passages.values()), 1), data)
+    return without_held_out(Source(name, list(texts.values()), 1), data).passages
 
 
-def english_passages(data: Path) -> list[Passage]:
-    random = Random(0)
-    sources = [_sample(data, name, size, random) for name, size in ENGLISH.items()]
-    sources += [_sample(data, name, size, random, cued=True) for name, size in CUED.items()]
-    return [passage for source in sources for passage in source.passages]
+def unlabelled(data: Path, claimed: Sequence[Passage], sets: Sequence[Source]) -> list[tuple[str, Passage]]:
+    """Passages that are not among the `claimed`, each with its kind of place."""
+    labelled = set().union(*(fingerprints(passage.text) for passage in claimed))
+    found = [(kind, p) for name, (kind, size) in REVIEWS.items() for p in _sample(data, name, size, labelled)]
+    for source in (source for source in sets if source.name in SENTENCES):
+        some = Random(source.name).sample(source.passages, min(SENTENCES_EACH, len(source.passages)))
+        found += [(SENTENCES[source.name], Passage(passage.text)) for passage in some]
+    return found
 
 
-def restaurant_sentences(data: Path) -> list[Passage]:
-    texts = (row.get("text") or "" for name in RESTAURANTS for row in training_rows(data, name))
-    sentences = sorted({part.strip() for text in texts for part in _sentences(text) if 20 < len(part) < 200})
-    passages = list(map(Passage, Random(0).sample(sentences, min(SENTENCES, len(sentences)))))
-    return without_held_out(Source("restaurant sentences", passages, 1), data).passages
-
-
-def other_passages(data: Path) -> list[Passage]:
-    random = Random(0)
-    return [p for name, size in OTHERS.items() for p in _sample(data, name, size, random).passages]
+def translated(data: Path) -> list[tuple[str, Passage, list[Passage]]]:
+    """English sentences, each with its kind of place and its translations into some languages that have few labels."""
+    random, banned = Random(0), held_out(data)
+    return [
+        (
+            row["domain"][0],
+            Passage(untokenised(row["en"])),
+            [Passage(row[code]) for code in random.sample(CARRIED, 7)],
+        )
+        for row in training_rows(data, "sentences/mabsa-parallel")
+        if banned.isdisjoint(fingerprints(row["en"]))
+    ]

@@ -45,13 +45,13 @@ def _target(mark: Mark) -> Any:
     return np.isin(range(len(ALERT_KINDS)), mark.value) if mark.kind == "alert" else mark.value
 
 
-def to_window(passage: Passage, tokenise: Tokeniser, notion: int = 0) -> Window:
+def to_window(passage: Passage, tokenise: Tokeniser) -> Window:
     tokens = tokenise(passage.text)
     count = min(len(tokens.ids), WINDOW)
     inputs = np.zeros((3, count + 2), np.int64)
     inputs[0] = [OPENING_ID, *tokens.ids[:count], CLOSING_ID]
     inputs[1, 1:-1] = tokens.after_break[:count]
-    inputs[2] = heads.BOXES.index(passage.box) + notion * len(heads.BOXES)
+    inputs[2] = heads.BOXES.index(passage.box)
     tags, spans = np.full((len(TAGS), count + 2), -1), []
     for mark in sorted(passage.marks, key=lambda mark: not mark.kind.endswith("_known")):
         first = 1 + int(np.searchsorted(tokens.ends, mark.start, "right"))
@@ -97,9 +97,9 @@ def _shaped(source: Source, fillers: Sequence[Passage], random: Random) -> Itera
             if source.name == "alerts":  # in a real review, an alert stands among ordinary sentences
                 group.insert(random.randint(0, len(group)), random.choice(fillers))
         passage = join(group, random)
-        if passage.box != "text" and passage.marked("gist") and random.random() < 0.4:
+        if passage.box != "text" and source.name.endswith("clauses") and random.random() < 0.4:
             passage = replace(passage, box="text")
-        elif passage.box == "text" and passage.marked("gist") and random.random() < 0.05:
+        elif passage.box == "text" and passage.marked("role") and random.random() < 0.05:
             # A guest who states an opinion in the wrong box still means it.
             passage = replace(passage, box=random.choice(heads.BOXES[1:]))
         chance = random.random()
@@ -107,7 +107,7 @@ def _shaped(source: Source, fillers: Sequence[Passage], random: Random) -> Itera
             passage = unpunctuated(passage)
         elif chance < (0.55 if source.sentences else 0.35):
             passage = run_on(passage, random, random.choice([0.4, 1.0]))
-        yield passage.without("gist")
+        yield passage
 
 
 def collate(windows: Sequence[Window]) -> Batch:
@@ -141,9 +141,7 @@ def drawn(sources: Sequence[Source], tokenise: Tokeniser, random: Random) -> lis
     """An epoch's windows."""
     fillers = [p for source in sources if source.name == "absa/oats-hotels" for p in source.passages]
     fillers = [passage for passage in fillers if len(passage.text) < 100]
-    return [
-        to_window(p, tokenise, source.notion) for source in sources for p in _shaped(source, fillers, random)
-    ]
+    return [to_window(p, tokenise) for source in sources for p in _shaped(source, fillers, random)]
 
 
 def batched(windows: Sequence[Window], random: Random, tokens: int = BATCH_TOKENS) -> list[list[Window]]:
@@ -151,10 +149,3 @@ def batched(windows: Sequence[Window], random: Random, tokens: int = BATCH_TOKEN
     batches = [[windows[position] for position in group] for group in by_length(windows, tokens)]
     random.shuffle(batches)
     return batches
-
-
-def epoch(
-    sources: Sequence[Source], tokenise: Tokeniser, seed: str, tokens: int = BATCH_TOKENS
-) -> list[list[Window]]:
-    random = Random(seed)
-    return batched(drawn(sources, tokenise, random), random, tokens)

@@ -11,7 +11,7 @@ import yake
 from benchmarks.common import briefs_of, parser
 from benchmarks.costs import timed
 from benchmarks.peers.shared import OURS, by_place, print_row, print_times
-from placebrief.reviews.languages import phrase_key
+from placebrief.text.languages import phrase_key
 from training.files import read_rows, untokenised
 
 TOP = 10

@@ -17,8 +17,8 @@ from benchmarks.common import DATA, briefs_of, parser, write_rows
 from benchmarks.costs import timed
 from benchmarks.measures import rouge
 from benchmarks.peers.shared import OURS, by_place, print_row, print_times, punkt
+from placebrief.analysis.reviews.summary import WORDS
 from placebrief.cli.page import summary_text
-from placebrief.reviews.summary import WORDS
 from training.files import Row, read_rows
 
 # name: (repository, prompt, tokens read)

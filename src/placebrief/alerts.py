@@ -1,21 +1,10 @@
-"""How alerts are named and ordered, in a digest and after their moderators."""
+"""How alerts are ordered, in a digest and after their moderators."""
 
 from collections.abc import Sequence
 
 from placebrief.brief import Alert
 
 RECENT_DAYS = 730
-LABELS = {
-    "pests": "Pests",
-    "food_safety": "Illness or unsafe food",
-    "allergy": "Allergy incident",
-    "theft": "Theft",
-    "harassment": "Harassment",
-    "discrimination": "Discrimination",
-    "intrusion": "Intrusion",
-    "hazard": "Safety hazard",
-    "mould": "Mould",
-}
 
 
 def newest_first(alerts: Sequence[Alert]) -> list[Alert]:

@@ -8,6 +8,10 @@ import numpy as np
 import sqlalchemy as sql
 from threadpoolctl import threadpool_limits
 
+from placebrief.analysis.labelling import labelled
+from placebrief.analysis.reviews.examples import AspectMatcher
+from placebrief.analysis.reviews.repeats import without_repeats
+from placebrief.analysis.vague import specific
 from placebrief.answers.answering import answers
 from placebrief.answers.questions import checked, understood
 from placebrief.answers.records import Answers
@@ -18,8 +22,6 @@ from placebrief.models.answerer import shared_answerer
 from placebrief.models.reader import shared_reader
 from placebrief.moderation.applying import moderated
 from placebrief.moderation.points import hidden_words
-from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.repeats import without_repeats
 from placebrief.spans import Spans
 from placebrief.store import decisions, reviews
 from placebrief.views.contacts import with_blotted_contacts
@@ -35,7 +37,14 @@ def _models() -> Models:
     )
 
 
-def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor: bool = False) -> Answers:
+def ask(
+    connection: sql.Connection,
+    place_id: str,
+    question: str,
+    *,
+    is_visitor: bool = False,
+    labels: str | None = None,
+) -> Answers:
     question = checked(question)
     brief, docket = stored_brief(connection, place_id), decisions.docket(connection, place_id)
     materials = materials_of(connection, brief, complete=False)
@@ -49,12 +58,14 @@ def ask(connection: sql.Connection, place_id: str, question: str, *, is_visitor:
             read = [replace(item, review=with_blotted_contacts(item.review)) for item in read]
         corpus = materials.corpus(read)
         tests: list[Callable[[Span], bool]] = [hidden_words(brief, docket).overlap] if docket.rulings else []
-        brief = moderated(brief, docket)
+        brief = labelled(moderated(brief, docket), labels)
         if is_visitor:
             tests += [Spans(reports).overlap] if (reports := unconfirmed_spans(brief)) else []
         # Only these forms are answered from the brief's points.
         if is_visitor and query.form in ("praise", "complaints"):
             brief = for_visitor(brief, partial(reviews.by_listed_id, connection, place_id), EVERY_POINT)
+        else:
+            brief = specific(brief, EVERY_POINT)
         withheld = np.zeros(len(corpus.clauses), bool)
         for test in tests:
             withheld |= [test(corpus.span(clause)) for clause in range(len(withheld))]

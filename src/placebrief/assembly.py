@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 
 import sqlalchemy as sql
 
+from placebrief.analysis.labelling import labelled
+from placebrief.analysis.vague import specific
 from placebrief.brief import Brief
 from placebrief.comparisons import compared, contributions, needed_tallies
 from placebrief.errors import InputError, LibraryError, PlaceNotFoundError
@@ -99,10 +101,20 @@ def materials_of(
 
 
 def read_brief(
-    connection: sql.Connection, place_id: str, top: int = DEFAULT_TOP, narrowing: Narrowing = EVERY_REVIEW
+    connection: sql.Connection,
+    place_id: str,
+    top: int = DEFAULT_TOP,
+    narrowing: Narrowing = EVERY_REVIEW,
+    labels: str | None = None,
 ) -> Brief:
     if top < 1:
         raise InputError(f"top is {top}. Give 1 or more.")
+    return specific(with_every_point(connection, place_id, narrowing, labels), top)
+
+
+def with_every_point(
+    connection: sql.Connection, place_id: str, narrowing: Narrowing = EVERY_REVIEW, labels: str | None = None
+) -> Brief:
     brief = whole = stored_brief(connection, place_id)
     docket = decisions.docket(connection, place_id)
     if narrowing:
@@ -110,7 +122,7 @@ def read_brief(
 
         materials = materials_of(connection, whole, narrowing)
         brief = replace(digest(materials), photos=whole.photos, cover=whole.cover)
+        brief = labelled(brief, whole.labels)
         docket = points.narrowed(docket, whole, (item.review.id for item in materials.reviews))
     tallies = briefs.read_tallies(connection, needed_tallies(brief))
-    brief = compared(moderated(brief, docket), tallies, contributions(whole))
-    return replace(brief, pros=brief.pros[:top], cons=brief.cons[:top])
+    return labelled(compared(moderated(brief, docket), tallies, contributions(whole)), labels)

@@ -8,6 +8,8 @@ import msgspec
 from placebrief.photos.records import BriefPhoto
 
 Trend = Literal["new", "rising", "fading"]
+Side = Literal["positive", "negative"]
+SIDES: tuple[Side, Side] = ("positive", "negative")
 PointSection = Literal["pros", "cons", "good_to_know", "topics"]
 POINT_SECTIONS: tuple[PointSection, ...] = ("pros", "cons", "good_to_know", "topics")
 
@@ -40,6 +42,38 @@ class OtherSide:
 
     label: str
     reviews: int
+    claim: str | None = None
+
+
+@dataclass(frozen=True)
+class ClaimCount:
+    """A claim, such as `room.size-`, and the reviews that make it."""
+
+    claim: str
+    label: str
+    reviews: int
+    review_ids: list[str]
+    aspect: str | None
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A part of a point: a term within a claim, or a claim that is made of a named thing."""
+
+    label: str
+    reviews: int
+    review_ids: list[str]
+    claim: str | None
+
+
+@dataclass(frozen=True)
+class PeerShare:
+    """The share of reviews that make a claim at similar places. `ratio` is set where this place's is clearly higher."""
+
+    places: int
+    city: str | None
+    share: float
+    ratio: float | None
 
 
 @dataclass(frozen=True)
@@ -59,6 +93,16 @@ class Point(Record):
     disputed_by: OtherSide | None = None
     relabelled: bool = False
     """Whether the label is a moderator's."""
+    claim: str | None = None
+    thing: str | None = None
+    """The dish, exhibit or the like that the point is about, as guests spell it."""
+    details: list[Detail] = field(default_factory=list)
+    peers: PeerShare | None = None
+
+    @property
+    def key(self) -> str:
+        """What names it in any language of labels."""
+        return self.claim or self.thing or self.label
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,6 +125,7 @@ class Priority:
     rating_gap: float | None
     harm: float
     """The rating gap, times the root of the point's share with recent reviews counting more."""
+    claim: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,6 +149,11 @@ class AspectScore:
     """Positive and negative reviews in each period."""
     scene: str | None
     peers: Peers | None = None
+    label: str | None = None
+
+    @property
+    def title(self) -> str:
+        return self.label or self.name
 
 
 @dataclass(frozen=True)
@@ -111,6 +161,7 @@ class Keyword:
     phrase: str
     reviews: int
     score: float
+    review_ids: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)
@@ -127,6 +178,7 @@ class SourceRating:
     source: str
     reviews: int
     rating: float | None
+    rating_count: int | None = None
 
 
 @dataclass(frozen=True)
@@ -160,6 +212,12 @@ class Brief(Record):
     keywords: list[Keyword] = field(default_factory=list)
     photos: list[BriefPhoto] = field(default_factory=list)
     cover: str | None = None
+    rating_count: int | None = None
+    labels: str | None = None
+    """The language of the catalogue's labels."""
+    claims: list[ClaimCount] = field(default_factory=list)
+    unmentioned: list[str] = field(default_factory=list)
+    """The aspects and the user's own facets that no review judges."""
 
 
 @dataclass(frozen=True)

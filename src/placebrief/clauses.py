@@ -1,16 +1,14 @@
 """Every clause of a place, with what the brief counts it for."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from placebrief.brief import Quote
+from placebrief.analysis.reviews.claims import PlaceClaims
+from placebrief.brief import SIDES, Quote, Side
 from placebrief.digest import Materials
 from placebrief.readings import POLARITIES, Role
 from placebrief.records import Review
-from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.corpus import Corpus
 
 
 @dataclass(frozen=True)
@@ -21,18 +19,13 @@ class Clause:
     score: float
     role: Role
     terms: list[str]
-    aspects: list[str]
+    claims: list[str]
+    judgements: list[tuple[str, Side]]
+    """The aspects in whose scores it counts."""
 
-    def judges(self, aspect: str) -> bool:
-        """Whether it counts in the aspect's score."""
-        return self.role == Role.OPINION and self.polarity != "neutral" and aspect in self.aspects
-
-
-def _aspects(corpus: Corpus, matcher: AspectMatcher) -> Sequence[list[str]]:
-    names: list[set[str | None]] = [set() for _ in corpus.clauses]
-    for clause, aspect in np.column_stack(matcher.of_clauses(corpus)).tolist():
-        names[clause].add(matcher.name(aspect))
-    return [sorted(filter(None, some)) for some in names]
+    @property
+    def aspects(self) -> list[str]:
+        return sorted({aspect for aspect, _ in self.judgements})
 
 
 def clauses_of(materials: Materials) -> list[Clause]:
@@ -40,7 +33,12 @@ def clauses_of(materials: Materials) -> list[Clause]:
     corpus = materials.corpus()
     if not len(corpus.clauses):
         return []
-    aspects = _aspects(corpus, AspectMatcher(materials.domains[0], materials.examples))
+    claims = PlaceClaims(corpus, materials.domains[0], materials.examples)
+    judgements: list[list[tuple[str, Side]]] = [[] for _ in corpus.clauses]
+    for aspect in claims.domain.aspects:
+        for side, clauses in zip(SIDES, claims.judging(aspect), strict=True):
+            for clause in clauses.tolist():
+                judgements[clause].append((aspect.name, side))
     scores = np.round(corpus.scores.astype(float), 2).tolist()
     return [
         Clause(
@@ -50,7 +48,8 @@ def clauses_of(materials: Materials) -> list[Clause]:
             scores[at] + 0.0,
             Role(role),
             [corpus.term(term) for term in corpus.terms.of(at)],
-            aspects[at],
+            claims.of_clause.get(at, []),
+            judgements[at],
         )
         for at, (polarity, role) in enumerate(corpus.clauses[["polarity", "role"]].tolist())
     ]

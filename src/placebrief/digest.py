@@ -6,25 +6,29 @@ from math import fsum
 
 from threadpoolctl import threadpool_limits
 
+from placebrief.analysis.reviews.alerts import find_alerts
+from placebrief.analysis.reviews.aspects import score_aspects
+from placebrief.analysis.reviews.claims import PlaceClaims
+from placebrief.analysis.reviews.corpus import Corpus, Vectors
+from placebrief.analysis.reviews.domain_choice import choose_domain
+from placebrief.analysis.reviews.evidence import Evidence
+from placebrief.analysis.reviews.keywords import candidate_keywords
+from placebrief.analysis.reviews.points import Points, count_claims
+from placebrief.analysis.reviews.priorities import fix_first
+from placebrief.analysis.reviews.repeats import without_repeats
+from placebrief.analysis.reviews.subjects import Subjects
+from placebrief.analysis.reviews.summary import summarise
+from placebrief.analysis.reviews.things import Things
+from placebrief.analysis.reviews.tips import good_to_know
+from placebrief.analysis.reviews.topics import find_topics
 from placebrief.brief import Brief, BriefPlace, SourceRating
 from placebrief.domains import Domain
 from placebrief.photos.gallery import SeenPhoto, arrange
 from placebrief.photos.scenes import prompts_of
 from placebrief.records import Place, ReadReview
-from placebrief.reviews.alerts import find_alerts
-from placebrief.reviews.aspects import AspectMatcher, score_aspects
-from placebrief.reviews.corpus import Corpus, Vectors
-from placebrief.reviews.domain_choice import choose_domain
-from placebrief.reviews.evidence import Evidence
-from placebrief.reviews.keywords import candidate_keywords
-from placebrief.reviews.points import good_to_know, pros_and_cons
-from placebrief.reviews.priorities import fix_first
-from placebrief.reviews.repeats import without_repeats
-from placebrief.reviews.subjects import Subjects
-from placebrief.reviews.summary import summarise
-from placebrief.reviews.topics import find_topics
+from placebrief.text.labels import nearest_language
 
-METHOD = 2
+METHOD = 3
 """Raise this when the same stored results come to give another brief, so that briefs are made again."""
 
 
@@ -57,15 +61,16 @@ class Materials:
         return Corpus(read)
 
 
-def _mean_rating(reviews: Sequence[ReadReview]) -> float | None:
+def _rating(reviews: Sequence[ReadReview]) -> tuple[float | None, int]:
+    """The mean, and how many ratings it rests on."""
     ratings = [item.review.rating for item in reviews if item.review.rating is not None]
-    return round(fsum(ratings) / len(ratings), 2) if ratings else None
+    return round(fsum(ratings) / len(ratings), 2) if ratings else None, len(ratings)
 
 
 def _by_source(reviews: Sequence[ReadReview]) -> list[SourceRating]:
     sources = sorted({item.review.source for item in reviews} - {""})
     groups = {source: [item for item in reviews if item.review.source == source] for source in sources}
-    return [SourceRating(source, len(group), _mean_rating(group)) for source, group in groups.items()]
+    return [SourceRating(source, len(group), *_rating(group)) for source, group in groups.items()]
 
 
 def digest(materials: Materials) -> Brief:
@@ -75,10 +80,13 @@ def digest(materials: Materials) -> Brief:
         corpus = materials.corpus(counted)
         place = materials.place
         domain = choose_domain(place, corpus, materials.domains, materials.examples)
+        rating, rating_count = _rating(counted)
         brief = Brief(
             place=BriefPlace(place.id, place.name, domain.name, place.city, place.postal_code),
             review_count=len(materials.reviews),
-            rating=_mean_rating(counted),
+            rating=rating,
+            rating_count=rating_count,
+            labels=nearest_language(corpus.language),
             score=0.0,
             repeats=len(materials.reviews) - len(counted),
             sources=_by_source(counted),
@@ -90,23 +98,33 @@ def digest(materials: Materials) -> Brief:
 
 
 def _with_opinions(brief: Brief, corpus: Corpus, domain: Domain, examples: dict[str, Vectors]) -> Brief:
-    evidence, matcher = Evidence(corpus), AspectMatcher(domain, examples)
+    evidence, claims = Evidence(corpus), PlaceClaims(corpus, domain, examples)
     subjects = Subjects(corpus, brief.place.name)
-    pros, cons = pros_and_cons(evidence, subjects, matcher)
-    keywords = candidate_keywords(corpus, f"{brief.place.name} {brief.place.city or ''}")
+    things = Things(claims, subjects, examples)
+    pros, cons = Points(evidence, claims, subjects, things).pros_and_cons()
+    aspects = score_aspects(evidence, claims)
+    judged = {*(aspect.name for aspect in aspects), *(claim[:-1] for claim in claims.clauses)}
+    names = dict.fromkeys(
+        [*(aspect.name for aspect in domain.aspects), *(facet.id for facet in domain.facets)]
+    )
+    keywords = candidate_keywords(
+        corpus, f"{brief.place.name} {brief.place.city or ''}", things.generic_terms()
+    )
     return replace(
         brief,
         score=corpus.score(),
         reviews_read=len(corpus.reviews),
         language=corpus.language,
         period=evidence.timeline.period(),
-        summary=summarise(evidence, pros, cons, keywords),
+        summary=summarise(evidence, claims),
         pros=[finding.point for finding in pros],
         cons=[finding.point for finding in cons],
         alerts=find_alerts(evidence, domain.alerts),
         fix_first=fix_first(evidence, cons),
-        good_to_know=good_to_know(evidence, matcher),
-        topics=find_topics(evidence, subjects, matcher),
-        aspects=score_aspects(evidence, matcher),
+        good_to_know=good_to_know(evidence, claims.matcher),
+        topics=find_topics(evidence, subjects, claims.matcher),
+        aspects=aspects,
+        claims=count_claims(evidence, claims),
+        unmentioned=[name for name in names if name not in judged],
         keywords=keywords,
     )

@@ -12,6 +12,7 @@ from placebrief.errors import InputError
 from placebrief.ingest.photos import walk_photos
 from placebrief.ingest.rows import Skipped
 from placebrief.readings import ALERT_KINDS, NO_ALERT, POLARITIES, SCALE, unit
+from placebrief.records import ReadReview, Review
 
 
 def _judged(record: np.void) -> dict[str, Any]:
@@ -24,21 +25,24 @@ def _judged(record: np.void) -> dict[str, Any]:
 
 
 def read(texts: Iterable[str], domain: Domain) -> Iterator[dict[str, Any]]:
-    """The clauses of each text, with their terms."""
+    """The clauses of each text, with their claims and terms."""
+    from placebrief.analysis.reviews.claims import PlaceClaims
+    from placebrief.analysis.reviews.corpus import Corpus
     from placebrief.models.reader import shared_reader
     from placebrief.readings import Role
-    from placebrief.reviews.aspects import AspectMatcher
 
-    matcher, vectors = None, {}
+    vectors: dict[str, Any] = {}
     for text in texts:
         reader = shared_reader()
-        if matcher is None:
-            vectors = dict(zip(domain.phrases(), reader.embed(domain.phrases()), strict=True))
-            matcher = AspectMatcher(domain, vectors)
+        vectors = vectors or dict(zip(domain.phrases(), reader.embed(domain.phrases()), strict=True))
         reading, clauses = reader.read(text), []
+        claims = PlaceClaims(
+            Corpus([ReadReview(Review("", "", text=text), {"text": reading})]), domain, vectors
+        )
+        matcher = claims.matcher
         reading = replace(reading, terms=reading.terms[reading.terms["strict"]])
         found = (domain.lexicon.extend(reading, text, vectors) if domain.lexicon else reading).terms
-        for clause in reading.clauses:
+        for at, clause in enumerate(reading.clauses):
             terms = found[(found["start"] >= clause["start"]) & (found["start"] < clause["end"])]
             words = [text[start:end] for start, end in terms[["start", "end"]].tolist()]
             aspects = matcher.of_terms(words, unit(terms["vector"]), unit(clause["vector"]))
@@ -49,6 +53,7 @@ def read(texts: Iterable[str], domain: Domain) -> Iterator[dict[str, Any]]:
                     "quotable": round(int(clause["quotable"]) / SCALE, 2),
                     "role": Role(clause["role"]).name.lower(),
                     "alert": alert if alert in domain.alerts else None,
+                    "claims": claims.of_clause.get(at, []),
                     "terms": [
                         _judged(t) | {"aspect": matcher.name(a)} | ({} if t["strict"] else {"learned": True})
                         for t, a in zip(terms, aspects, strict=True)

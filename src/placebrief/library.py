@@ -20,6 +20,7 @@ from placebrief.records import Place, Review
 from placebrief.segments import Where
 from placebrief.store import briefs, places, reviews
 from placebrief.store.database import Database
+from placebrief.text.labels import checked_language
 
 if TYPE_CHECKING:
     from placebrief.answers.records import Answers
@@ -207,28 +208,36 @@ class Library:
         since: str | None = None,
         until: str | None = None,
         where: Where | None = None,
+        labels: str | None = None,
     ) -> Brief:
         """The brief of a place, given by id or name.
 
         `since` and `until` keep only the reviews of a period, and `where` those of some guests, such as
-        `{"trip_type": "family"}`.
+        `{"trip_type": "family"}`. `labels` is the language of the labels, by default the place's own.
         """
         with self._database.transaction() as connection:
             place_id = places.find(connection, place).id
             narrowing = Narrowing(
                 bound(since, "since"), bound(until, "until"), selection_of(connection, where)
             )
-            return read_brief(connection, place_id, top, narrowing)
+            return read_brief(connection, place_id, top, narrowing, checked_language(labels))
 
     def briefs(
-        self, *, top: int = DEFAULT_TOP, where: Where | None = None, changed_since: str | date | None = None
+        self,
+        *,
+        top: int = DEFAULT_TOP,
+        where: Where | None = None,
+        changed_since: str | date | None = None,
+        labels: str | None = None,
     ) -> Iterator[Brief]:
         """Every brief, in order of place id. With `where`, only those of places that have such reviews."""
         since = None if changed_since is None else moment(changed_since)
         with self._database.transaction() as connection:
             selection = selection_of(connection, where)
             for place_id in place_ids(connection, selection, since):
-                yield read_brief(connection, place_id, top, Narrowing(selection=selection))
+                yield read_brief(
+                    connection, place_id, top, Narrowing(selection=selection), checked_language(labels)
+                )
 
     def ask(self, place: str, question: str) -> "Answers":
         """The distinct answers that a place's reviews give, the most widely shared first. None, if they do not say."""
@@ -284,20 +293,22 @@ class Library:
 
         return Desk(self._database)
 
-    def view(self, *, moderator: bool = False) -> "View":
+    def view(self, *, moderator: bool = False, labels: str | None = None) -> "View":
         """Search, briefs and the reviews behind them, as the website shows them to a visitor or a moderator."""
         from placebrief.views.view import View
 
         self._database.open()
-        return View(self._database, is_moderator=moderator)
+        return View(self._database, is_moderator=moderator, labels=checked_language(labels))
 
-    def changes(self, place: str, *, since: str, until: str | None = None) -> "Changes":
+    def changes(
+        self, place: str, *, since: str, until: str | None = None, labels: str | None = None
+    ) -> "Changes":
         """What has changed at a place since a date, and every complaint that has come in."""
         from placebrief.exports.changes import changes_of
 
         period = Narrowing(bound(since, "since"), bound(until, "until"))
         with self._database.transaction() as connection:
-            return changes_of(connection, places.find(connection, place).id, period)
+            return changes_of(connection, places.find(connection, place).id, period, checked_language(labels))
 
     def table(
         self,
@@ -306,10 +317,13 @@ class Library:
         top: int = DEFAULT_TOP,
         where: Where | None = None,
         changed_since: str | date | None = None,
+        labels: str | None = None,
     ) -> Iterator["Row"]:
         """The header and then the rows of `places`, `points` or `clauses`."""
         from placebrief.exports.tables import rows_of
 
         since = None if changed_since is None else moment(changed_since)
         with self._database.transaction() as connection:
-            yield from rows_of(connection, name, top, selection_of(connection, where), since)
+            yield from rows_of(
+                connection, name, top, selection_of(connection, where), since, checked_language(labels)
+            )

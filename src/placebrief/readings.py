@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 DIMENSIONS = 80
 SCALE = 127
 """Scores are stored as whole numbers, multiplied by this."""
-VECTOR_SCALE = 38
-"""And unit vectors by this, which moves a cosine by under 0.01 and lets them pack to about four bits a number."""
+VECTOR_SCALE = 33
+"""And unit vectors by this, which moves a cosine by about 0.01 and lets them pack to about four bits a number."""
 
 POLARITIES = ("negative", "neutral", "positive")
 ALERT_KINDS = (
@@ -50,22 +50,25 @@ CLAUSE = np.dtype([*_JUDGED, ("role", "i1"), ("quotable", "i1"), ("alert", "i1")
 TERM = np.dtype([*_JUDGED, ("strict", "?")])
 """A `strict` term is one by the public benchmarks' rules. The others are whatever else a clause judges."""
 OPINION = np.dtype(_SPAN)
+CLAIM = np.dtype([("clause", "<u2"), ("claim", "<u2"), ("chance", "i1")])
+"""A claim that a clause may make, by its position in the catalogue. Doubtful ones are kept too."""
 MAX_TEXT_LENGTH = 65_535
 """Offsets take two bytes. The large review sites allow a third of this or less."""
 
 
 @dataclass(frozen=True)
 class Reading:
-    """The clauses, terms and opinion words of one text, each in order. Polarity is -1, 0 or 1."""
+    """The clauses, terms, opinion words and claims of one text, each in order. Polarity is -1, 0 or 1."""
 
     clauses: NDArray[np.void]
     terms: NDArray[np.void]
     opinions: NDArray[np.void]
+    claims: NDArray[np.void]
 
     def to_bytes(self) -> bytes:
         parts = (self.clauses, self.terms, self.opinions)
         counts = np.array([len(part) for part in parts], "<u2")
-        return b"".join(part.tobytes() for part in (counts, *parts))
+        return b"".join(part.tobytes() for part in (counts, *parts, self.claims))
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
@@ -74,7 +77,7 @@ class Reading:
         for layout, count in zip((CLAUSE, TERM, OPINION), counts.tolist(), strict=True):
             parts.append(np.frombuffer(data, layout, count, offset))
             offset += parts[-1].nbytes
-        return cls(*parts)
+        return cls(parts[0], parts[1], parts[2], np.frombuffer(data[offset:], CLAIM))
 
 
 def packed(parts: Sequence[Reading]) -> bytes:

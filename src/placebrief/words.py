@@ -30,9 +30,18 @@ def length_in_words(text: str) -> float:
     return characters / 1.6 + sum(any(map(str.isalnum, word)) for word in spaced.split())
 
 
+def is_sentence(example: str) -> bool:
+    """Whether an example in a domain file is a statement, and not a term."""
+    return length_in_words(example) > 3 or example.endswith((".", "!", "。", "！"))
+
+
 def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or f'{noun}s'}"
+
+
+def percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"

@@ -9,10 +9,10 @@ import pytest
 from placebrief import InputError, extras
 from placebrief.build import tasks
 from placebrief.domains import load_domain
+from placebrief.domains.lexicon import Lexicon
 from placebrief.learn.keywords import train_keywords
 from placebrief.learn.keywords.vocabulary import Vocabulary
-from placebrief.readings import CLAUSE, DIMENSIONS, OPINION, TERM, Reading
-from placebrief.reviews.lexicon import Lexicon
+from placebrief.readings import CLAIM, CLAUSE, DIMENSIONS, OPINION, TERM, Reading
 
 STORED = Path(__file__).with_name("keywords_fixtures") / "inn-words"
 
@@ -136,7 +136,9 @@ def reading_of(text, terms=(), opinions=()):
         records["end"] = [text.index(word) + len(word) for word in words]
         return records
 
-    return Reading(spans(text.split("|"), CLAUSE), spans(terms, TERM), spans(opinions, OPINION))
+    return Reading(
+        spans(text.split("|"), CLAUSE), spans(terms, TERM), spans(opinions, OPINION), np.zeros(0, CLAIM)
+    )
 
 
 @pytest.mark.parametrize(

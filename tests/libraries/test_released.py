@@ -52,3 +52,18 @@ def test_a_released_library_opens_whole_and_builds_on(revision, tmp_path, write)
             1,
         )
         assert (brief.alerts[0].confirmed, brief.cons[0].label) == (["r2"], "Snug rooms")
+
+
+def test_a_decision_on_a_point_carries_over_to_the_claim_that_it_meant(tmp_path, write):
+    path = tmp_path / "library.db"
+    path.write_bytes(gzip.decompress((HERE / "0001.db.gz").read_bytes()))
+    more = [
+        "We could not swing a cat in there, no space at all.",
+        "La habitación era diminuta.",
+        "房间太小了。",
+    ]
+    with Library(path) as library:
+        library.build(write([{"place_id": "tern", "text": text} for text in more]))
+        (con,) = (con for con in library.brief("tern", labels="de").cons if con.relabelled)
+        assert (con.claim, con.label) == ("room.size-", "Snug rooms")
+        assert con.reviews >= 4

@@ -168,8 +168,10 @@ def test_decisions_outlast_a_model_that_gives_other_labels_and_misses_alerts(
     ids=["other words of the same reviews", "a far larger point"],
 )
 def test_another_point_is_not_mistaken_for_a_hidden_one(own, inn, small_rooms, rebuild, change):
+    unlisted = replace(small_rooms, claim=None)
+    rebuild(lambda brief: replace(brief, cons=[unlisted]))
     own.moderation.decide_point(inn, "cons", small_rooms.label, "hide")
-    rebuild(lambda brief: replace(brief, cons=[replace(change(small_rooms), label="Other")]))
+    rebuild(lambda brief: replace(brief, cons=[replace(change(unlisted), label="Other")]))
     assert labels(own.brief(inn).cons) == ["Other"]
 
 

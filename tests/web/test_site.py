@@ -11,7 +11,8 @@ import httpx2
 import pytest
 from fastapi.testclient import TestClient
 
-from placebrief.reviews.languages import phrase_key
+from placebrief.text.labels import labels_in
+from placebrief.text.languages import phrase_key
 from placebrief.web import api, desk_pages
 from placebrief.web.app import create_app
 
@@ -212,3 +213,23 @@ def test_serve_explains_why_it_cannot_start(run, town):
             result = run("serve", *arguments)
             assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
             assert words in result.err
+
+
+def test_labels_follow_the_browser_and_the_api_takes_a_language(visitor):
+    german = {"accept-language": "de-AT,de;q=0.9,en;q=0.5"}
+    label = labels_in("de")["staff.manner+"]
+    for path in ("/", "/places/gull-wharf", "/reviews?place=gull-wharf&section=pros&label=staff.manner%2B"):
+        response = visitor.get(path, headers=german)
+        assert label in response.text
+        assert "Accept-Language" in response.headers["vary"]
+        assert label not in visitor.get(path).text
+    assert label not in visitor.get("/api/places/gull-wharf", headers=german).text
+    assert label in visitor.get("/api/places/gull-wharf?labels=de").text
+
+
+def test_a_claim_that_rests_on_unconfirmed_reports_waits_with_them(own, inn):
+    def claims(view):
+        return [made.claim for made in view.brief(inn).claims]
+
+    assert "clean.pests-" in claims(own.view(moderator=True))
+    assert "clean.pests-" not in claims(own.view())

@@ -5,7 +5,7 @@ import pytest
 from placebrief import NotFoundError
 from placebrief.brief import Quote
 from placebrief.records import Review
-from placebrief.views.claims import claims_in
+from placebrief.views.claims import claims_in, other_side
 from placebrief.views.contacts import without_contacts
 from placebrief.views.records import Claim
 from placebrief.views.visitor import for_visitor
@@ -75,18 +75,21 @@ def test_every_claim_opens_as_many_reviews_as_it_counts(town, place):
     brief = view.brief(place)
     texts = {review.id: review for review in town.reviews(place)}
     counts = {Claim("alerts", alert.kind): alert.reviews for alert in brief.alerts}
+    counts[Claim("summary")] = len({quote.review_id for quote in brief.summary})
     for section in ("pros", "cons", "good_to_know", "topics"):
-        counts |= {Claim(section, point.label): point.reviews for point in getattr(brief, section)}
+        for point in getattr(brief, section):
+            counts[Claim(section, point.key)] = point.reviews
+            counts |= {Claim(section, point.key, detail=d.claim or d.label): d.reviews for d in point.details}
+            counts |= {other_side(point, section): point.disputed_by.reviews} if point.disputed_by else {}
     for side in ("positive", "negative"):
         counts |= {Claim("aspects", aspect.name, side): getattr(aspect, side) for aspect in brief.aspects}
-    keywords = {Claim("keywords", keyword.phrase): keyword.reviews for keyword in brief.keywords}
+    counts |= {Claim("keywords", keyword.phrase): keyword.reviews for keyword in brief.keywords}
 
     found = {claim: [] for claim in claims_in(brief)}
     for page in view.every_review_page(brief):
         found[page.claim] += page.reviews
     for claim, reviews in found.items():
-        assert len({review.id for review in reviews}) == len(reviews) == counts.get(claim, len(reviews))
-        assert len(reviews) >= keywords.get(claim, 1)
+        assert len({review.id for review in reviews}) == len(reviews) == counts[claim] > 0
         assert [review.date for review in reviews] == sorted(
             (review.date for review in reviews), reverse=True
         )

@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from placebrief.analysis.reviews.evidence import Evidence
+from placebrief.analysis.reviews.examples import AspectMatcher
 from placebrief.answers.concordance import Mask
 from placebrief.answers.facts import facts
 from placebrief.answers.opinions import opinions
@@ -15,8 +17,6 @@ from placebrief.answers.retrieval import Finding, Search
 from placebrief.answers.sides import both_sides
 from placebrief.brief import Brief, Point
 from placebrief.readings import unit
-from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.evidence import Evidence
 
 MAX_ANSWERS, MAX_RECOMMENDATIONS = 12, 30
 MIN_SHARE_OF_TOP = 0.02
@@ -79,7 +79,7 @@ def answers(search: Search, matcher: AspectMatcher, brief: Brief, withheld: Mask
             quote = evidence.best_quote(finding.quotable, "" if form == "yes_no" else finding.label)
             centre = unit(corpus.vectors[finding.quotable].sum(0, keepdims=True))
             aspect = matcher.name(matcher.nearest(centre)[0])
-            _, point = evidence.point(finding.clauses, finding.label, aspect, quote)
+            point = evidence.finding(finding.clauses, finding.label, aspect, quote).point
             dates = sorted(
                 filter(None, (corpus.reviews[at].date for at in evidence.reviews_of(finding.clauses)))
             )

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from placebrief.reviews.corpus import Corpus, Indices
-from placebrief.reviews.languages import language, phrase_key
+from placebrief.analysis.reviews.corpus import Corpus, Indices
+from placebrief.text.languages import language, phrase_key
 from placebrief.words import UNSPACED, folded
 
 Mask = NDArray[np.bool_]

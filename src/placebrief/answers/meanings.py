@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from placebrief.answers.concordance import singular, words_in
-from placebrief.reviews.qualities import GENERAL, LISTED_LANGUAGES, qualities, words_of
+from placebrief.answers.qualities import GENERAL, LISTED_LANGUAGES, qualities, words_of
 
 
 class Word(NamedTuple):

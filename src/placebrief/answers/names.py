@@ -8,12 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 from rapidfuzz import fuzz, process
 
+from placebrief.analysis.reviews.compounds import LINK
+from placebrief.analysis.reviews.corpus import Corpus
 from placebrief.answers.concordance import Concordance, Uses, joined, singular, words_in
 from placebrief.answers.meanings import bare, listed
-from placebrief.reviews.compounds import LINK
-from placebrief.reviews.corpus import Corpus
-from placebrief.reviews.languages import language
-from placebrief.reviews.qualities import is_general
+from placebrief.answers.qualities import is_general
+from placebrief.text.languages import language
 from placebrief.words import UNSPACED, capitalised
 
 Key = tuple[str, ...]

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from placebrief.analysis.reviews.clusters import cluster, spread
+from placebrief.analysis.reviews.corpus import Indices
+from placebrief.analysis.reviews.evidence import short_clause
+from placebrief.answers.qualities import GENERAL, Saying, agree, pair, said_of, sayings
 from placebrief.answers.records import Stance
 from placebrief.answers.retrieval import Finding, Search
 from placebrief.answers.sides import of_contrast
 from placebrief.readings import Role
-from placebrief.reviews.clusters import cluster, spread
-from placebrief.reviews.corpus import Indices
-from placebrief.reviews.labels import agree, pair, short_clause
-from placebrief.reviews.mentions import said_of
-from placebrief.reviews.qualities import GENERAL, Saying, sayings
 from placebrief.words import capitalised
 
 MIN_SCORE = 0.6

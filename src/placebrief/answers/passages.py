@@ -5,15 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from placebrief.analysis.reviews.clusters import cluster
+from placebrief.analysis.reviews.corpus import Indices
+from placebrief.analysis.reviews.evidence import short_clause
 from placebrief.answers.concordance import Mask, singular, words_in
 from placebrief.answers.meanings import Contrast, bare, listed, meanings
 from placebrief.answers.names import Name, gathered, trimmed
 from placebrief.answers.retrieval import Finding, Search
 from placebrief.readings import Role, unit
-from placebrief.reviews.clusters import cluster
-from placebrief.reviews.corpus import Indices
-from placebrief.reviews.labels import short_clause
-from placebrief.reviews.languages import language
+from placebrief.text.languages import language
 from placebrief.words import UNSPACED, capitalised, length_in_words
 
 PASSAGES = 40

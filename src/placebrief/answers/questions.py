@@ -12,7 +12,7 @@ from placebrief.answers.meanings import BAD, GOOD, Contrast, Word, Words, bare, 
 from placebrief.answers.records import MEASURES, Form
 from placebrief.domains import Domain
 from placebrief.errors import InputError
-from placebrief.reviews.languages import WORD, language, language_votes, phrase_key
+from placebrief.text.languages import WORD, detect, language, phrase_key
 from placebrief.words import UNSPACED
 
 MAX_LENGTH = 300
@@ -73,13 +73,11 @@ def checked(question: str) -> str:
 
 
 def _language_of(text: str) -> str | None:
-    if UNSPACED.search(text):
-        return "ja" if "ja" in language_votes(text) else "zh"
-    votes, words = language_votes(text), WORD.findall(text.lower())
-    for code in ("en", "es"):
-        votes[code] += sum(word in wording(code)["marks"].split() for word in words)
-    votes["es"] += 3 * ("¿" in text)
-    return max(["en", "es", *votes], key=votes.__getitem__)
+    """A question is often too short for the detector, and then its question words decide."""
+    words = WORD.findall(text.lower())
+    marks = {code: sum(word in wording(code)["marks"].split() for word in words) for code in ("en", "es")}
+    is_spanish = "¿" in text or marks["es"] > marks["en"]
+    return detect(text, "zh" if UNSPACED.search(text) else "es" if is_spanish else "en")
 
 
 def _form_of(plain: str, code: str | None) -> Form:

@@ -6,6 +6,9 @@ from itertools import islice
 
 import numpy as np
 
+from placebrief.analysis.reviews.clusters import spread
+from placebrief.analysis.reviews.corpus import Indices, Vectors
+from placebrief.analysis.reviews.examples import NO_ASPECT, AspectMatcher
 from placebrief.answers.advice import advice
 from placebrief.answers.concordance import Uses
 from placebrief.answers.meanings import Contrast, listed, meanings, members
@@ -14,10 +17,7 @@ from placebrief.answers.passages import best_passages, items_of
 from placebrief.answers.records import Stance
 from placebrief.answers.retrieval import Finding, Search
 from placebrief.readings import SCALE, Role, unit
-from placebrief.reviews.aspects import NO_ASPECT, AspectMatcher
-from placebrief.reviews.clusters import spread
-from placebrief.reviews.corpus import Indices, Vectors
-from placebrief.reviews.languages import language
+from placebrief.text.languages import language
 from placebrief.words import length_in_words
 
 PASSAGES = 20

@@ -7,12 +7,12 @@ from functools import cached_property
 
 import numpy as np
 
+from placebrief.analysis.reviews.corpus import Corpus, Indices, Vectors
 from placebrief.answers.concordance import Concordance, Mask, Uses, joined
 from placebrief.answers.meanings import Word, Words
 from placebrief.answers.questions import Query
 from placebrief.answers.records import Stance
 from placebrief.readings import Role, unit
-from placebrief.reviews.corpus import Corpus, Indices, Vectors
 
 TRANSLATION = 0.78
 SAME_MEANING = 0.85

@@ -2,12 +2,12 @@
 
 import sqlalchemy as sql
 
+from placebrief.analysis.reviews.corpus import Vectors
 from placebrief.digest import Materials
 from placebrief.domains import BUNDLED, bundled_domain
 from placebrief.models.reader import reader_version
 from placebrief.models.vision import vision_version
 from placebrief.photos.gallery import SeenPhoto
-from placebrief.reviews.corpus import Vectors
 from placebrief.store import domains, photos, places, reviews
 
 

@@ -7,10 +7,12 @@ import sqlalchemy as sql
 
 from placebrief.digest import METHOD
 from placebrief.domains import BUNDLED, bundled_domain
+from placebrief.facets import catalogue, generic_terms
 from placebrief.models.reader import reader_version
 from placebrief.models.vision import vision_version
 from placebrief.records import digest_of
 from placebrief.store import failures, places, settings
+from placebrief.text.labels import label_languages, labels_in
 
 
 @dataclass(frozen=True)
@@ -22,7 +24,9 @@ class Recipe:
     @classmethod
     def current(cls) -> Self:
         bundled = [bundled_domain(name).definition for name in BUNDLED]
-        return cls(reader_version(), vision_version(), digest_of(METHOD, bundled).hex())
+        labels = [labels_in(code) for code in label_languages()]
+        data = bundled, labels, [vars(facet) for facet in catalogue().values()], generic_terms()
+        return cls(reader_version(), vision_version(), digest_of(METHOD, *data).hex())
 
     def _changed(self, connection: sql.Connection) -> list[str]:
         return [part for part, version in vars(self).items() if settings.get(connection, part) != version]

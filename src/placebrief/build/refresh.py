@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from placebrief.analysis.reviews.corpus import Vectors
 from placebrief.build import tasks
 from placebrief.build.materials import load_materials
 from placebrief.build.report import BuildReport, Progress
@@ -14,7 +15,6 @@ from placebrief.digest import Materials
 from placebrief.errors import PlacebriefError
 from placebrief.models.reader import prepare_reader, reader_version
 from placebrief.models.vision import embed_prompts, prepare_vision, vision_version
-from placebrief.reviews.corpus import Vectors
 from placebrief.store import briefs, domains, failures, photos, places, reviews, settings
 from placebrief.store.database import Database
 from placebrief.store.statements import chunks

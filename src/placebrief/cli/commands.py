@@ -19,6 +19,7 @@ from placebrief.cli import (
 from placebrief.cli.options import (
     DEFAULT_LIBRARY,
     Json,
+    Labels,
     Location,
     Since,
     Top,
@@ -94,6 +95,7 @@ def show(
     since: Since = None,
     until: Until = None,
     where: Where = None,
+    labels: Labels = None,
     strays: Annotated[
         bool, Option("--strays", help="Explain each stray photo, and name the place it is like.")
     ] = False,
@@ -104,7 +106,9 @@ def show(
     from placebrief.cli.page import brief_page, strays_table
 
     with placebrief.Library(library) as opened:
-        brief = opened.brief(place, top=top, since=since, until=until, where=parse_where(where))
+        brief = opened.brief(
+            place, top=top, since=since, until=until, where=parse_where(where), labels=labels
+        )
         resemblances = opened.resemblances(brief.place.id) if strays else {}
     if as_json:
         print(json_line(brief.to_dict() | ({"resemblances": resemblances} if strays else {})))
@@ -138,16 +142,20 @@ def compare(
     since: Since = None,
     until: Until = None,
     where: Where = None,
+    labels: Labels = None,
     as_json: Json = False,
     library: Location = DEFAULT_LIBRARY,
 ) -> None:
     """Set places side by side, aspect by aspect."""
+    from placebrief.analysis.labelling import labelled
     from placebrief.cli.tables import comparison_table
 
     if len(names) < 2:
         raise InputError("There is only one place to compare. Give two or more.")
     with placebrief.Library(library) as opened:
-        briefs = [opened.brief(name, since=since, until=until, where=parse_where(where)) for name in names]
+        guests = parse_where(where)
+        briefs = [opened.brief(name, since=since, until=until, where=guests, labels=labels) for name in names]
+    briefs = [labelled(brief, briefs[0].labels) for brief in briefs]
     if as_json:
         for brief in briefs:
             print(json_line(brief.to_dict()))

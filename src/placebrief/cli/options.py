@@ -33,6 +33,10 @@ Where = Annotated[
         help="Only reviews with this language, trip_type, room_type, country or source.",
     ),
 ]
+Labels = Annotated[
+    str | None,
+    Option(metavar="CODE", help="The language of the labels, such as en. By default each place's own."),
+]
 Columns = Annotated[
     list[str] | None,
     Option("--column", metavar="FIELD=NAME", help="The column that holds a field, such as text=remarks."),

@@ -12,7 +12,8 @@ from placebrief.answers.records import MEASURES, Answers
 from placebrief.brief import AspectScore, Brief, Point, Quote
 from placebrief.cli.terminal import printable
 from placebrief.photos.records import SHOWN, STRAY
-from placebrief.words import UNSPACED, capitalised, counted
+from placebrief.text.labels import aspect_label
+from placebrief.words import UNSPACED, capitalised, counted, percent
 
 REPORTS_SHOWN = 3
 TIPS_SHOWN = 4
@@ -39,6 +40,14 @@ def _grid(*alignments: str) -> Table:
     return grid
 
 
+def rating_of(brief: Brief) -> str | None:
+    if brief.rating is None:
+        return None
+    return f"{brief.rating:.1f}/5" + (
+        f" from {counted(brief.rating_count, 'rating')}" if brief.rating_count else ""
+    )
+
+
 def _heading(brief: Brief) -> Text:
     reviews = counted(brief.review_count, "review") if brief.review_count else "no reviews"
     if brief.repeats:
@@ -47,7 +56,7 @@ def _heading(brief: Brief) -> Text:
         reviews += ", " + " to ".join(dict.fromkeys([brief.period.first[:7], brief.period.last[:7]]))
     aside = sum(photo.status != SHOWN for photo in brief.photos)
     photos = brief.photos and counted(len(brief.photos), "photo") + (f" ({aside} set aside)" if aside else "")
-    facts = [brief.place.city, brief.rating and f"{brief.rating:.1f}/5", reviews, photos]
+    facts = [brief.place.city, rating_of(brief), reviews, photos]
     return Text.assemble(
         (printable(brief.place.name), "bold"), *(f" · {printable(fact)}" for fact in facts if fact)
     )
@@ -74,7 +83,8 @@ def _alerts(brief: Brief) -> Iterator[RenderableType]:
 
 
 def _points(points: Sequence[Point], label_width: int, count_width: int) -> Table:
-    grid = _grid("<", ">", "<")
+    grid = _grid("<", ">", ">", "<")
+    grid.columns[2].width = 4
     grid.columns[0].width, grid.columns[1].width = label_width, count_width
     for point in points:
         remark = _quoted(point.quote)
@@ -82,7 +92,16 @@ def _points(points: Sequence[Point], label_width: int, count_width: int) -> Tabl
             remark.append(f"  {point.trend}", "not italic bold yellow")
         if other := point.disputed_by:
             remark.append(f"  ({other.reviews:,} disagree)", "not italic dim")
-        grid.add_row(Text(printable(point.label)), f"{point.reviews:,}", remark)
+        if point.peers and point.peers.ratio:
+            remark.append(
+                f"  {point.peers.ratio:g}× {printable(point.peers.city or 'similar places')}", "not italic"
+            )
+        if point.details:
+            details = ", ".join(f"{printable(detail.label)} {detail.reviews:,}" for detail in point.details)
+            remark.append(f"\n{details}", "not italic dim")
+        grid.add_row(
+            Text(printable(point.label)), f"{point.reviews:,}", Text(percent(point.share), "dim"), remark
+        )
     return grid
 
 
@@ -108,13 +127,12 @@ def _tip(tip: Point) -> Text:
 def _priorities(brief: Brief) -> Table:
     grid = _grid("<", "<")
     for rank, item in enumerate(brief.fix_first[:PRIORITIES_SHOWN], 1):
-        share = f"{item.share:.0%}" if item.share >= 0.01 else f"{item.share:.1%}"
         gap = (
             f", rated {-item.rating_gap:.1f} stars lower"
             if item.rating_gap and item.rating_gap <= -0.05
             else ""
         )
-        grid.add_row(Text(f"{rank}. {printable(item.label)}"), f"{share} of reviews{gap}")
+        grid.add_row(Text(f"{rank}. {printable(item.label)}"), f"{percent(item.share)} of reviews{gap}")
     return grid
 
 
@@ -135,7 +153,7 @@ def _aspects(brief: Brief) -> Table:
             aspect.scene and scenes[aspect.scene] and counted(scenes[aspect.scene], "photo"),
         ]
         grid.add_row(
-            Text(printable(aspect.name)),
+            Text(printable(aspect.title)),
             Text.assemble(("█" * filled, "green"), ("░" * (10 - filled), "red")),
             signed(aspect),
             f"{aspect.positive:,} for",
@@ -163,7 +181,8 @@ def summary_text(quotes: Sequence[Quote]) -> Text:
 def _sections(brief: Brief) -> Iterator[Section]:
     if len(brief.sources) > 1:
         rated = [
-            (s.source + (f" {s.rating:.1f}/5" if s.rating else ""), s.reviews, "") for s in brief.sources
+            (s.source + (f" {s.rating:.1f}/5" if s.rating else ""), s.rating_count or s.reviews, "")
+            for s in brief.sources
         ]
         yield "Sources", "bold", _listed(rated)
     if brief.alerts:
@@ -172,7 +191,7 @@ def _sections(brief: Brief) -> Iterator[Section]:
         yield "In short", "bold", summary_text(brief.summary)
     points = [*brief.pros, *brief.cons]
     widths = (
-        min(28, max((Text(point.label).cell_len for point in points), default=0)),
+        min(32, max((Text(point.label).cell_len for point in points), default=0)),
         max((len(f"{point.reviews:,}") for point in points), default=0),
     )
     for title, style, side in (("Liked", "bold green", brief.pros), ("Disliked", "bold red", brief.cons)):
@@ -189,6 +208,9 @@ def _sections(brief: Brief) -> Iterator[Section]:
         )
     if brief.aspects and brief.reviews_read >= FEW_REVIEWS:
         yield "Aspects", "bold", _aspects(brief)
+    if brief.unmentioned and brief.reviews_read >= FEW_REVIEWS:
+        names = (aspect_label(name, brief.labels) for name in brief.unmentioned)
+        yield "Not raised", "bold", Text(printable(", ".join(names)), "dim")
     if brief.keywords:
         tones = [
             "green" if word.score > 0.3 else "red" if word.score < -0.2 else "" for word in brief.keywords
@@ -243,10 +265,11 @@ def strays_table(brief: Brief, resemblances: Mapping[str, str]) -> RenderableTyp
 
 
 def marked_text(text: str, clauses: Sequence[Mapping[str, Any]]) -> Text:
-    """A text on one line, each clause with its score, terms and alert."""
+    """A text on one line, each clause with its score, terms, claims and alert."""
     pieces = []
     for clause in clauses:
         notes = [f"{clause['score']:+.1f}", *(text[term["start"] : term["end"]] for term in clause["terms"])]
+        notes += clause["claims"]
         if clause["alert"]:
             notes.append(f"ALERT {clause['alert']}")
         words = printable(text[clause["start"] : clause["end"]])

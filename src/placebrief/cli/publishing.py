@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal, get_args
 from typer import Argument, Option
 
 import placebrief
-from placebrief.cli.options import DEFAULT_LIBRARY, Location, Top, Until, Where, parse_where
+from placebrief.cli.options import DEFAULT_LIBRARY, Labels, Location, Top, Until, Where, parse_where
 from placebrief.cli.terminal import json_line, printable, progress, say
 from placebrief.errors import InputError
 from placebrief.words import counted
@@ -94,11 +94,11 @@ def _export_xlsx(tables: "Mapping[str, Iterable[Row]]", output: Path, library: P
     say(f"Wrote {output}.")
 
 
-def _export_site(library: "placebrief.Library", output: Path, top: int) -> None:
+def _export_site(library: "placebrief.Library", output: Path, top: int, labels: str | None) -> None:
     from placebrief.web.static_site import write_site
 
     with progress() as draw:
-        places = write_site(library, output, top, draw)
+        places = write_site(library, output, top, draw, labels)
     say(f"Wrote the pages of {counted(places, 'place')}. Open {output / 'index.html'}.")
     if alerts := library.moderation.waiting().alerts:
         say(f"Left out as unconfirmed: {counted(alerts, 'alert')}. Moderate them with `placebrief serve`.")
@@ -121,6 +121,7 @@ def export(
     ] = None,
     top: Top = 8,
     where: Where = None,
+    labels: Labels = None,
     changed_since: Annotated[
         str | None, Option(metavar="TIME", help="Only the briefs that have changed since this date or time.")
     ] = None,
@@ -138,28 +139,31 @@ def export(
     if changed_since is not None and form == "site":
         raise InputError("A site shows every place. Leave out --changed-since.")
     with placebrief.Library(library) as opened:
-        opened.view()  # a missing library is reported before any folder is made
+        opened.view(labels=labels)  # a missing library or language is reported before any folder is made
         guests = parse_where(where)
         tables = {
-            name: opened.table(name, top=top, where=guests, changed_since=changed_since)
+            name: opened.table(name, top=top, where=guests, changed_since=changed_since, labels=labels)
             for name in ([table] if table else get_args(Table))
         }
         if form == "jsonl":
             _export_jsonl(
-                opened.briefs(top=top, where=guests, changed_since=changed_since), output, opened.path
+                opened.briefs(top=top, where=guests, changed_since=changed_since, labels=labels),
+                output,
+                opened.path,
             )
         elif form == "csv":
             _export_csv(tables, output, opened.path)
         elif form == "xlsx":
             _export_xlsx(tables, output or Path("placebrief.xlsx"), opened.path)
         else:
-            _export_site(opened, output or Path("placebrief-site"), top)
+            _export_site(opened, output or Path("placebrief-site"), top, labels)
 
 
 def report(
     place: Annotated[str, Argument(help="An id or a name, whole or in part.")],
     since: Annotated[str, Option(metavar="DATE", help="The year, month or day from which reviews are new.")],
     until: Until = None,
+    labels: Labels = None,
     output: Annotated[
         Path | None, Option(metavar="PATH", help="The file to write. By default it is named after the place.")
     ] = None,
@@ -172,7 +176,7 @@ def report(
     if output and output.suffix.lower() == ".pdf":
         raise InputError("A report is a web page. Give --output a .html name, and print that to PDF.")
     with placebrief.Library(library) as opened:
-        changes = opened.changes(place, since=since, until=until)
+        changes = opened.changes(place, since=since, until=until, labels=labels)
     output = output or Path(report_name(changes))
     with replacing(output, opened.path) as path:
         path.write_text(report_page(changes), encoding="utf-8")

@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from placebrief.brief import Brief, PlaceEntry, Point
-from placebrief.cli.page import signed
+from placebrief.cli.page import rating_of, signed
 from placebrief.cli.terminal import printable
 from placebrief.comparisons import clear_leader
 
@@ -65,13 +65,16 @@ def _aspect_row(briefs: Sequence[Brief], name: str) -> list[Text]:
 def comparison_table(briefs: Sequence[Brief]) -> RenderableType:
     table = _table(["", *(brief.place.name for brief in briefs)])
     table.add_row("Reviews", *(f"{brief.review_count:,}" for brief in briefs))
-    table.add_row("Rating", *(_stars(brief.rating) for brief in briefs), end_section=True)
+    if any(brief.rating for brief in briefs):
+        table.add_row("Rating", *(rating_of(brief) or "-" for brief in briefs))
+    table.add_section()
     mentions: Counter[str] = Counter()
     for brief in briefs:
         mentions.update({aspect.name: aspect.positive + aspect.negative for aspect in brief.aspects})
     table.add_row()
+    titles = {aspect.name: aspect.title for brief in briefs for aspect in brief.aspects}
     for name, _ in mentions.most_common():
-        table.add_row(Text(printable(name)), *_aspect_row(briefs, name))
+        table.add_row(Text(printable(titles[name])), *_aspect_row(briefs, name))
     for title, sides in (
         ("Liked", [brief.pros[:POINTS_COMPARED] for brief in briefs]),
         ("Disliked", [brief.cons[:POINTS_COMPARED] for brief in briefs]),

@@ -1,22 +1,24 @@
 """Domains: what there is to say about a kind of place, and what its photos show."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from placebrief.domains.lexicon import Lexicon
 from placebrief.errors import InputError
+from placebrief.facets import KINDS, catalogue, family, generic_terms
 from placebrief.learn.folder import Kind, open_model
 from placebrief.photos.probe import Probe
 from placebrief.readings import ALERT_KINDS
-from placebrief.reviews.lexicon import Lexicon
+from placebrief.text.labels import labels_in
 
 BUNDLED = ("hotel", "restaurant", "attraction", "general")
 GENERAL = "general"
 _MODEL_KEYS: dict[str, Kind] = {"scene_model": "scenes", "keyword_model": "keywords"}
-_KEYS = ("name", "categories", "alerts", "aspects", "scenes", "questions", *_MODEL_KEYS)
+_KEYS = ("name", "kind", "categories", "alerts", "aspects", "facets", "scenes", "questions", *_MODEL_KEYS)
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,18 @@ class Aspect:
     name: str
     examples: tuple[str, ...]
     scene: str | None = None
-    one_pro: bool = False
-    """All praise of it makes a single pro: "great location" and "close to the metro" are the same point."""
     general: tuple[str, ...] = ()
-    """Examples that name all of it, and so its general point. Praise of any dish counts toward "Good food"."""
+    """Examples that name all of it, and so are never a named thing."""
+    facets: tuple[str, ...] = ()
+    """The facets, or families of them, whose claims it counts. With none, it counts what is like its examples."""
+
+
+@dataclass(frozen=True)
+class OwnFacet:
+    id: str
+    pro: str
+    con: str
+    examples: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -53,8 +63,19 @@ class Domain:
     questions: tuple[Question, ...]
     definition: str
     """The TOML that it was read from."""
+    kind: str | None = None
+    """The letter of the kind of place whose facets apply. With none, each place's claims decide."""
+    facets: tuple[OwnFacet, ...] = ()
     learned: Mapping[Kind, Mapping[str, Any]] = field(default_factory=dict, hash=False)
     """What a build needs of each trained model that the file names."""
+
+    @cached_property
+    def is_bundled(self) -> bool:
+        return self.name in BUNDLED and self == bundled_domain(self.name)
+
+    def label(self, claim: str, language: str | None) -> str:
+        own = next((facet for facet in self.facets if facet.id == claim[:-1]), None)
+        return (own.pro if claim.endswith("+") else own.con) if own else labels_in(language)[claim]
 
     def examples(self) -> list[str]:
         return [example for aspect in self.aspects for example in aspect.examples]
@@ -69,7 +90,8 @@ class Domain:
 
     def phrases(self) -> list[str]:
         """All that needs a vector from the reader: the examples, and any learned terms."""
-        return [*self.examples(), *(self.lexicon.words if self.lexicon else ())]
+        own = (example for facet in self.facets for example in facet.examples)
+        return [*self.examples(), *own, *generic_terms(), *(self.lexicon.words if self.lexicon else ())]
 
     def scene_names(self) -> list[str]:
         """The learned scenes, then those that have only prompts."""
@@ -92,6 +114,33 @@ def _phrases(value: object, where: str, *, needed: bool = True) -> tuple[str, ..
     return tuple(value)
 
 
+def _own_facet(name: str, value: object) -> OwnFacet:
+    entry = _table(value, f"facets.{name}", ("pro", "con", "examples"))
+    if name in catalogue() or name in map(family, catalogue()):
+        raise ValueError(f"facets.{name} is in the catalogue already. Give yours another name")
+    labels = [entry.get(side) for side in ("pro", "con")]
+    if not all(isinstance(label, str) and label.strip() for label in labels):
+        raise ValueError(f'facets.{name} needs two labels, such as pro = "Warm water" and con = "Cold water"')
+    return OwnFacet(
+        name, entry["pro"], entry["con"], _phrases(entry.get("examples"), f"facets.{name}.examples")
+    )
+
+
+def _aspect(name: str, value: object, own: Sequence[OwnFacet]) -> Aspect:
+    where = f"aspects.{name}"
+    entry = _table(value, where, ("examples", "facets", "general", "scene", "one_pro"))
+    facets, general = (
+        _phrases(entry.get(key, []), f"{where}.{key}", needed=False) for key in ("facets", "general")
+    )
+    known = {*catalogue(), *map(family, catalogue()), *(facet.id for facet in own)}
+    if unknown := [facet for facet in facets if facet not in known]:
+        raise ValueError(
+            f"{where}.facets has {unknown[0]!r}, which is neither in the catalogue nor under [facets]"
+        )
+    examples = _phrases(entry.get("examples", []), f"{where}.examples", needed=not facets)
+    return Aspect(name, (*general, *examples), entry.get("scene"), general, facets)
+
+
 def parse_domain(definition: str, name: str) -> Domain:
     """Raises ValueError for a definition that is not valid."""
     top = _table(tomllib.loads(definition), "the file", _KEYS)
@@ -101,14 +150,18 @@ def parse_domain(definition: str, name: str) -> Domain:
         )
         for scene, entry in _table(top.get("scenes", {}), "scenes").items()
     }
-    aspects = []
-    for aspect, entry in _table(top.get("aspects", {}), "aspects").items():
-        scene = _table(entry, f"aspects.{aspect}", ("examples", "general", "scene", "one_pro")).get("scene")
-        if scene is not None and scene not in list(scenes) and "scene_model" not in top:
-            raise ValueError(f"aspects.{aspect} names the scene {scene!r}, which is not under [scenes]")
-        examples = _phrases(entry.get("examples"), f"aspects.{aspect}.examples")
-        general = _phrases(entry.get("general", []), f"aspects.{aspect}.general", needed=False)
-        aspects.append(Aspect(aspect, (*general, *examples), scene, entry.get("one_pro") is True, general))
+    facets = tuple(_own_facet(*entry) for entry in _table(top.get("facets", {}), "facets").items())
+    aspects = [_aspect(*entry, facets) for entry in _table(top.get("aspects", {}), "aspects").items()]
+    for aspect in aspects:
+        if aspect.scene is not None and aspect.scene not in list(scenes) and "scene_model" not in top:
+            raise ValueError(
+                f"aspects.{aspect.name} names the scene {aspect.scene!r}, which is not under [scenes]"
+            )
+    listed = [facet for aspect in aspects for facet in aspect.facets]
+    if twice := [facet for facet in listed if listed.count(facet) > 1]:
+        raise ValueError(f"{twice[0]!r} is listed twice. A facet counts for one aspect")
+    if (kind := top.get("kind")) is not None and kind not in list(KINDS):
+        raise ValueError(f"kind must be one of: {', '.join(KINDS)}")
     alerts = _phrases(top.get("alerts", list(ALERT_KINDS)), "alerts", needed=False)
     if unknown := sorted(set(alerts) - set(ALERT_KINDS)):
         raise ValueError(f"{unknown[0]!r} is not an alert (known: {', '.join(ALERT_KINDS)})")
@@ -123,6 +176,8 @@ def parse_domain(definition: str, name: str) -> Domain:
             for text, others in _table(top.get("questions", {}), "questions").items()
         ),
         definition=definition,
+        kind=KINDS.get(kind or ""),
+        facets=facets,
     )
 
 

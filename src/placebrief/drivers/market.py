@@ -4,11 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
-from itertools import islice
+from itertools import groupby, islice
 
 import sqlalchemy as sql
 from threadpoolctl import threadpool_limits
 
+from placebrief.analysis.reviews.claims import PlaceClaims
+from placebrief.analysis.reviews.corpus import Corpus
 from placebrief.assembly import Narrowing, selection_of, stored_brief
 from placebrief.drivers.marks import DISSATISFIED, SATISFIED, Marks
 from placebrief.drivers.records import MARKET_FIELDS, Drivers, PlacedQuote, title_of
@@ -17,13 +19,11 @@ from placebrief.models.reader import reader_version
 from placebrief.moderation.points import hidden_words
 from placebrief.periods import bound
 from placebrief.records import ReadReview, Review
-from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.corpus import Corpus
-from placebrief.reviews.languages import language_votes
 from placebrief.segments import Where, segment_value
 from placebrief.spans import Spans
 from placebrief.store import decisions, domains, markets, places, reviews
 from placebrief.store.statements import chunks
+from placebrief.text.languages import detect
 from placebrief.views.contacts import BLOT, with_blotted_contacts
 from placebrief.words import folded
 
@@ -52,10 +52,7 @@ def _named(field: str, wanted: list[str], known: list[str]) -> list[str]:
 
 def _language_of(review: Review) -> str | None:
     """As its file says, or else as its words show."""
-    if review.language:
-        return review.language
-    votes = language_votes(" ".join(review.parts().values()))
-    return max(votes, key=votes.__getitem__, default=None)
+    return review.language or detect(" ".join(review.parts().values()), guess=True)
 
 
 def _reviews_of(connection: sql.Connection, market: dict[str, list[str]]) -> Iterator[tuple[str, ReadReview]]:
@@ -111,10 +108,16 @@ def drivers_of(
         for key, items in sorted(by_domain.items()):
             if not set((domain := domains.load(connection, key)).phrases()) <= set(examples):
                 raise LibraryError("The library is not up to date. Run `placebrief build` first.")
-            for some in chunks(items, REVIEWS_AT_A_TIME):
+            # Where the domain has no kind, each place's own claims decide its kind.
+            by_place = groupby(
+                sorted(items, key=lambda item: item.review.place_id), lambda item: item.review.place_id
+            )
+            for some in (
+                chunks(items, REVIEWS_AT_A_TIME) if domain.kind else (list(own) for _, own in by_place)
+            ):
                 if lexicon := domain.lexicon:
                     some = [lexicon.extend_review(item, examples) for item in some]
-                marks.add(Corpus(some), AspectMatcher(domain, examples))
+                marks.add(PlaceClaims(Corpus(some), domain, examples))
         sides = [marks.side(kind, top, quoter) for kind in (SATISFIED, DISSATISFIED)]
     kept = [item.review for _, item in found[:sample]]
     unrated = sum(review.rating is None for review in kept)

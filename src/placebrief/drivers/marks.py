@@ -8,14 +8,14 @@ from math import log, sqrt
 
 import numpy as np
 
+from placebrief.analysis.reviews.claims import PlaceClaims
+from placebrief.analysis.reviews.clusters import spread
+from placebrief.analysis.reviews.corpus import Corpus
+from placebrief.analysis.reviews.evidence import length_fault
+from placebrief.answers.qualities import is_general, negation
 from placebrief.drivers.records import Driver, PlacedQuote, Side
 from placebrief.readings import NO_ALERT, Role
-from placebrief.reviews.aspects import AspectMatcher
-from placebrief.reviews.clusters import spread
-from placebrief.reviews.corpus import Corpus
-from placebrief.reviews.evidence import length_fault
-from placebrief.reviews.languages import WORD, language, phrase_key
-from placebrief.reviews.qualities import is_general, negation
+from placebrief.text.languages import WORD, language, phrase_key
 from placebrief.words import UNSPACED, length_in_words
 
 SATISFIED, DISSATISFIED = 1, -1
@@ -72,7 +72,8 @@ class Marks:
         self._words: dict[tuple[str, str | None], _Uses] = defaultdict(_Uses)
         self._aspects: dict[tuple[str, int], _Uses] = defaultdict(_Uses)
 
-    def add(self, corpus: Corpus, matcher: AspectMatcher) -> None:
+    def add(self, claims: PlaceClaims) -> None:
+        corpus = claims.corpus
         number, kinds, review_of = len(self._corpora), _kinds(corpus), corpus.review_of.tolist()
         self._corpora.append(corpus)
         self._guests.update(zip(kinds, corpus.languages, strict=True))
@@ -98,10 +99,10 @@ class Marks:
                 )
                 if is_plain[clause] and not is_denied and (word := _telling(text[start:end], code)):
                     note(self._words[phrase_key(word, code), code], word, clause)
-        signs = np.where(corpus.clauses["role"] == Role.OPINION, corpus.clauses["polarity"], 0).tolist()
-        for clause, aspect in np.column_stack(matcher.of_clauses(corpus)).tolist():
-            if (name := matcher.name(aspect)) and signs[clause] and is_plain[clause]:
-                note(self._aspects[name, signs[clause]], name, clause)
+        for aspect in claims.domain.aspects:
+            for sign, clauses in zip((SATISFIED, DISSATISFIED), claims.judging(aspect), strict=True):
+                for clause in filter(is_plain.__getitem__, clauses.tolist()):
+                    note(self._aspects[aspect.name, sign], aspect.name, clause)
 
     def _total(self, kind: int) -> int:
         return sum(count for (own, _), count in self._guests.items() if own == kind)

@@ -7,14 +7,14 @@ from statistics import fmean
 
 import sqlalchemy as sql
 
+from placebrief.analysis.reviews.repeats import without_repeats
+from placebrief.analysis.reviews.timeline import chance_of
 from placebrief.assembly import EVERY_POINT, Narrowing, materials_of, read_brief, stored_brief
-from placebrief.brief import Brief, BriefPlace, Point, Priority, Quote, Record
+from placebrief.brief import SIDES, AspectScore, Brief, BriefPlace, Point, Priority, Quote, Record
 from placebrief.clauses import Clause, clauses_of
 from placebrief.moderation.alerts import reports_of
 from placebrief.moderation.points import hidden_words
 from placebrief.records import Review
-from placebrief.reviews.repeats import without_repeats
-from placebrief.reviews.timeline import chance_of
 from placebrief.spans import Spans
 from placebrief.store import decisions
 
@@ -30,6 +30,7 @@ class Stretch:
     reviews: int
     with_words: int
     rating: float | None
+    ratings: int
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,10 @@ class Changes(Record):
 def _stretch(reviews: Sequence[Review]) -> Stretch:
     ratings = [review.rating for review in reviews if review.rating is not None]
     return Stretch(
-        len(reviews), sum(bool(r.parts()) for r in reviews), round(fmean(ratings), 2) if ratings else None
+        len(reviews),
+        sum(bool(r.parts()) for r in reviews),
+        round(fmean(ratings), 2) if ratings else None,
+        len(ratings),
     )
 
 
@@ -127,13 +131,11 @@ class _Split:
         ]
         return sorted(shifts, key=lambda shift: (not shift.is_clear, -abs(shift.change), -shift.since))
 
-    def aspect_shift(self, aspect: str, clauses: Sequence[Clause]) -> Shift:
-        judging = [clause for clause in clauses if clause.judges(aspect)]
+    def aspect_shift(self, aspect: AspectScore, clauses: Sequence[Clause]) -> Shift:
         good, bad = (
-            self.counts(c.review.id for c in judging if c.polarity == side)
-            for side in ("positive", "negative")
+            self.counts(c.review.id for c in clauses if (aspect.name, side) in c.judgements) for side in SIDES
         )
-        return _shift(aspect, (good[0], good[0] + bad[0]), (good[1], good[1] + bad[1]))
+        return _shift(aspect.title, (good[0], good[0] + bad[0]), (good[1], good[1] + bad[1]))
 
     def complaints(
         self, label: str | None, quotes: Sequence[Quote], confirmed: Sequence[str] = ()
@@ -175,6 +177,7 @@ def _grouped(
 ) -> tuple[dict[str | None, list[Clause]], dict[str | None, list[Clause]], list[Clause]]:
     """The complaints by con, the rest by aspect, and those that are hidden."""
     cons = Spans.labelled((con.label, con.spans) for con in brief.cons)
+    titles = {aspect.name: aspect.title for aspect in brief.aspects}
     reported = Spans(quote for alert in brief.alerts for quote in reports_of(alert))
     by_con: dict[str | None, list[Clause]] = defaultdict(list)
     by_aspect: dict[str | None, list[Clause]] = defaultdict(list)
@@ -183,16 +186,18 @@ def _grouped(
         if labels := cons.labels(clause.quote):
             for label in labels:
                 by_con[label].append(clause)
-        elif clause.polarity == "negative" and not reported.overlap(clause.quote):
-            (
-                withheld if hidden.overlap(clause.quote) else by_aspect[min(clause.aspects, default=None)]
-            ).append(clause)
+        elif not reported.overlap(clause.quote):
+            blamed = [titles.get(aspect) for aspect, side in clause.judgements if side == "negative"]
+            if blamed or clause.polarity == "negative":
+                (withheld if hidden.overlap(clause.quote) else by_aspect[next(iter(blamed), None)]).append(
+                    clause
+                )
     return by_con, by_aspect, withheld
 
 
-def changes_of(connection: sql.Connection, place_id: str, period: Narrowing) -> Changes:
-    recent = read_brief(connection, place_id, narrowing=period)
-    brief = read_brief(connection, place_id, EVERY_POINT)
+def changes_of(connection: sql.Connection, place_id: str, period: Narrowing, labels: str | None) -> Changes:
+    recent = read_brief(connection, place_id, narrowing=period, labels=labels)
+    brief = read_brief(connection, place_id, EVERY_POINT, labels=labels)
     materials = materials_of(connection, brief)
     reviews, clauses = [item.review for item in without_repeats(materials.reviews)], clauses_of(materials)
     split = _Split(reviews, period)
@@ -219,7 +224,7 @@ def changes_of(connection: sql.Connection, place_id: str, period: Narrowing) -> 
         alerts=alerts,
         pros=split.point_shifts(brief.pros),
         cons=split.point_shifts(brief.cons),
-        aspects=[split.aspect_shift(aspect.name, clauses) for aspect in brief.aspects],
+        aspects=[split.aspect_shift(aspect, clauses) for aspect in brief.aspects],
         fix_first=recent.fix_first,
         complaints=complaints,
         other_complaints=others,

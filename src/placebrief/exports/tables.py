@@ -21,15 +21,15 @@ LIST_SEPARATOR = "; "
 _PLACE_COLUMNS = (
     *("place_id", "name", "domain", "city", "postal_code", "reviews", "reviews_read", "rating", "score"),
     *("first_date", "last_date", "photos_shown", "photos_set_aside"),
-    *("pros", "cons", "fix_first", "alerts", "keywords", "summary"),
+    *("pros", "cons", "fix_first", "alerts", "keywords", "summary", "ratings"),
 )
 _POINT_COLUMNS = (
     *("place_id", "name", "section", "rank", "label", "aspect", "reviews", "share", "rating_gap", "trend"),
-    *("fix_first", "confirmed", "quote", "review_id", "date"),
+    *("fix_first", "confirmed", "quote", "review_id", "date", "claim", "details"),
 )
 _CLAUSE_COLUMNS = (
     *("place_id", "name", "review_id", "date", "rating", "source", "field", "start", "end", "text"),
-    *("polarity", "score", "role", "terms", "aspects", "points", "alerts"),
+    *("polarity", "score", "role", "terms", "aspects", "points", "alerts", "claims"),
 )
 
 
@@ -49,6 +49,7 @@ def _place_row(brief: Brief, aspects: Sequence[str]) -> Row:
         *(_listed([f"{point.label} ({point.reviews})" for point in points]) for points in counted),
         _listed([keyword.phrase for keyword in brief.keywords]),
         _listed([quote.text for quote in brief.summary]),
+        brief.rating_count,
         *map(scores.get, aspects),
     )
 
@@ -62,7 +63,8 @@ def _point_rows(brief: Brief) -> Iterator[Row]:
                 *(point.reviews, point.share, point.rating_gap, point.trend),
                 priorities.get((section, point.label)),
                 len(point.confirmed) if isinstance(point, Alert) else None,
-                *(point.quote.text, point.quote.review_id, point.quote.date),
+                *(point.quote.text, point.quote.review_id, point.quote.date, point.claim),
+                _listed([f"{detail.label} ({detail.reviews})" for detail in point.details]),
             )
 
 
@@ -79,7 +81,10 @@ def _clause_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing)
             *(brief.place.id, brief.place.name, review.id, review.date, review.rating, review.source or None),
             *(quote.field, quote.start, quote.end, quote.text, clause.polarity, clause.score),
             clause.role.name.lower(),
-            *map(_listed, (clause.terms, clause.aspects, points.labels(quote), alerts.labels(quote))),
+            *map(
+                _listed,
+                (clause.terms, clause.aspects, points.labels(quote), alerts.labels(quote), clause.claims),
+            ),
         )
 
 
@@ -89,13 +94,14 @@ def rows_of(
     top: int,
     selection: Selection | None,
     changed_since: str | None,
+    labels: str | None,
 ) -> Iterator[Row]:
     """The header, and then the rows."""
     if name not in get_args(TableName):
         raise InputError(f'There is no table "{name}". Give one of: {", ".join(get_args(TableName))}.')
     narrowing, top = Narrowing(selection=selection), EVERY_POINT if name == "clauses" else top
     every = (
-        read_brief(connection, place_id, top, narrowing)
+        read_brief(connection, place_id, top, narrowing, labels)
         for place_id in place_ids(connection, selection, changed_since)
     )
     if name == "places":

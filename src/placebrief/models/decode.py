@@ -1,4 +1,4 @@
-"""From the reader's output for each token to clauses, terms and opinion words."""
+"""From the reader's output for each token to clauses, terms, opinion words and claims."""
 
 from itertools import pairwise
 
@@ -6,9 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from placebrief.models import heads
-from placebrief.models.alerts import alert_of
 from placebrief.models.tokens import Tokens
-from placebrief.readings import CLAUSE, OPINION, SCALE, TERM, VECTOR_SCALE, Reading, unit
+from placebrief.readings import (
+    CLAIM,
+    CLAUSE,
+    NO_ALERT,
+    OPINION,
+    SCALE,
+    TERM,
+    VECTOR_SCALE,
+    Reading,
+    Role,
+    unit,
+)
 
 Rows = NDArray[np.float32]
 Span = tuple[int, int]
@@ -17,6 +27,9 @@ Span = tuple[int, int]
 START_LOGIT = -1.1
 TERM_LOGIT = 0.0
 SUBJECT_LOGIT = -1.0
+ALERT_LOGIT = 0.3
+KEPT_CHANCE = 0.15
+"""A claim that is less likely than this is not stored."""
 
 
 def clause_starts(rows: Rows, begins_word: NDArray[np.bool_]) -> list[int]:
@@ -58,7 +71,9 @@ def _judge(
 ) -> tuple[NDArray[np.void], Rows]:
     """Records with the fields that clauses and terms share, and the spans' mean outputs."""
     records = np.zeros(len(spans), layout)
-    means = np.array([rows[first:last].mean(0) for first, last in spans], np.float32).reshape(-1, heads.WIDTH)
+    means = np.array([rows[first:last].mean(0) for first, last in spans], np.float32).reshape(
+        -1, rows.shape[1]
+    )
     records["start"], records["end"] = np.array(list(spans.values())).reshape(-1, 2).T
     odds = np.exp(means[:, polarity] - means[:, polarity].max(1, keepdims=True))
     records["polarity"] = odds.argmax(1) - 1
@@ -67,15 +82,31 @@ def _judge(
     return records, means
 
 
-def decode(text: str, tokens: Tokens, rows: Rows) -> Reading:
+def _claims(spans: dict[Span, Span], token_odds: Rows) -> NDArray[np.void]:
+    odds = np.array([token_odds[first:last].sum(0) for first, last in spans]).reshape(-1, token_odds.shape[1])
+    chances = odds / (1 + odds)
+    clause, claim = np.nonzero(chances >= KEPT_CHANCE)
+    records = np.zeros(len(clause), CLAIM)
+    records["clause"], records["claim"], records["chance"] = (
+        clause,
+        claim,
+        np.rint(SCALE * chances[clause, claim]),
+    )
+    return records
+
+
+def decode(text: str, tokens: Tokens, outputs: Rows) -> Reading:
+    rows = outputs[:, : heads.CLAIM.start]
     starts = clause_starts(rows, tokens.begins_word) if len(rows) else []
     clause_spans = _in_text(list(pairwise([*starts, len(rows)])), tokens, text)
     clauses, means = _judge(clause_spans, rows, CLAUSE, heads.POLARITY, heads.CLAUSE_VECTOR)
     clauses["role"] = means[:, heads.ROLE].argmax(1)
     clauses["quotable"] = np.rint(SCALE * (1 + np.tanh(means[:, heads.QUOTABLE.start] / 2)) / 2)
-    for at, ((first, last), (start, end)) in enumerate(clause_spans.items()):
-        logits, (score, role) = rows[first:last, heads.ALERT].max(0), clauses[["score", "role"]][at].item()
-        clauses["alert"][at] = alert_of(logits, text[start:end], score / SCALE, role)
+    for at, (first, last) in enumerate(clause_spans):
+        logits = rows[first:last, heads.ALERT].max(0)
+        # Hearsay, a worry or an event elsewhere is no report, however grave.
+        is_report = logits.max() > ALERT_LOGIT and clauses["role"][at] != Role.ASIDE
+        clauses["alert"][at] = logits.argmax() if is_report else NO_ALERT
 
     def tagged(column: slice, least: float) -> list[Span]:
         return tagged_spans(rows[:, column], tokens.begins_word, frozenset(starts), least)
@@ -87,4 +118,9 @@ def decode(text: str, tokens: Tokens, rows: Rows) -> Reading:
     terms, _ = _judge(term_spans, rows, TERM, heads.TERM_POLARITY, heads.TERM_VECTOR)
     terms["strict"] = [first in taken for first, _ in term_spans]
     opinions = _in_text(tagged(heads.OPINION, 0), tokens, text)
-    return Reading(clauses, terms, np.array(list(opinions.values()), OPINION))
+    return Reading(
+        clauses,
+        terms,
+        np.array(list(opinions.values()), OPINION),
+        _claims(clause_spans, outputs[:, heads.CLAIM]),
+    )

@@ -1,4 +1,4 @@
-"""The reader: clauses, terms, polarity, quotability, alerts and vectors from one pass over a text."""
+"""The reader: clauses, claims, terms, polarity, quotability, alerts and vectors from one pass over a text."""
 
 import hashlib
 from collections.abc import Sequence
@@ -12,6 +12,7 @@ from placebrief.models.decode import Rows, clause_starts, decode
 from placebrief.models.hub import READER_BASE, map_tensor
 from placebrief.models.tokens import CLOSING_ID, OPENING_ID, WINDOW, Tokeniser, Tokens
 from placebrief.readings import DIMENSIONS, Reading, unit
+from placebrief.words import is_sentence
 
 WEIGHTS = Path(__file__).parent / "weights" / "reader.onnx"
 DECODING = 1
@@ -43,8 +44,11 @@ class Reader:
         return decode(text, tokens, self.outputs(tokens, field))
 
     def embed(self, phrases: Sequence[str]) -> Rows:
-        """Unit vectors of words or short phrases, comparable with those of terms and clauses."""
-        sums = [self.outputs(self._tokenise(phrase))[:, heads.TERM_VECTOR].sum(0) for phrase in phrases]
+        """Unit vectors of words or sentences, comparable with those of terms and clauses."""
+        columns = [heads.CLAUSE_VECTOR if is_sentence(phrase) else heads.TERM_VECTOR for phrase in phrases]
+        sums = [
+            self.outputs(self._tokenise(p))[:, own].sum(0) for p, own in zip(phrases, columns, strict=True)
+        ]
         return unit(np.array(sums).reshape(-1, DIMENSIONS))
 
     def embed_sentence(self, text: str) -> Rows:

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from placebrief.alerts import LABELS, RECENT_DAYS, newest_first
+from placebrief.alerts import RECENT_DAYS, newest_first
 from placebrief.brief import Alert, Brief, Quote, Span
 from placebrief.moderation.rulings import Docket, Ruling
 from placebrief.periods import count_by_period, first_day
+from placebrief.text.labels import alert_label
 
 
 def reports_of(alert: Alert) -> list[Quote]:
@@ -27,7 +28,7 @@ def made_of(brief: Brief, kind: str, reports: Sequence[Quote], confirmed: set[st
     spans += (Span(q.review_id, q.field, q.start, q.end) for q in reports if q.review_id not in covered)
     earlier = [quote for quote in reports if not _is_recent(brief, quote)]
     return Alert(
-        label=found.label if found else LABELS[kind],
+        label=found.label if found else alert_label(kind, brief.labels),
         aspect=None,
         reviews=len(ids),
         review_ids=ids,

@@ -184,7 +184,7 @@ class Desk:
     def decide_point(
         self, place: str, section: PointSection, label: str, action: PointAction, to: str | None = None
     ) -> Decision:
-        """Hide a point, or relabel it as `to`."""
+        """Hide a point, or relabel it as `to`. `label` may also be its claim or its named thing."""
         _check(section, POINT_SECTIONS, "a section of points")
         _check(action, get_args(PointAction), "an action on a point")
         with self._database.writing() as connection:
@@ -194,7 +194,8 @@ class Desk:
             shown = {
                 labels.get((section, point.label), point.label): point for point in getattr(brief, section)
             }
-            if label not in shown:
+            keys = {point.key: name for name, point in shown.items() if name and (point.claim or point.thing)}
+            if (label := label if label in shown else keys.get(label, label)) not in shown:
                 raise NotFoundError(f'{brief.place.name} has no "{label}" in {section}. It may have changed.')
             new = " ".join((to or "").split()) if action == "relabel" else None
             if new is not None and not 0 < len(new) <= MAX_LABEL_LENGTH:

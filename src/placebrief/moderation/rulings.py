@@ -27,6 +27,8 @@ class Grounds:
     spans: list[Span] = field(default_factory=list)
     quote: Quote | None = None
     photo: BriefPhoto | None = None
+    claim: str | None = None
+    thing_key: str | None = None
 
 
 @dataclass(frozen=True)

@@ -85,7 +85,7 @@ def row_of(brief: Brief) -> dict[str, object]:
         "rating": brief.rating,
         "score": brief.score,
         "changed": now(),
-        "data": zlib.compress(msgspec.json.encode(brief)),
+        "data": zlib.compress(msgspec.json.encode(brief), 9),
     }
 
 

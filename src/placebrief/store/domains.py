@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sql
 from numpy.typing import NDArray
 
-from placebrief.domains import BUNDLED, Domain, bundled_domain, parse_domain
+from placebrief.domains import Domain, bundled_domain, parse_domain
 from placebrief.store.statements import upsert
 from placebrief.store.tables import domains, phrase_vectors, places
 
@@ -16,8 +16,7 @@ _OWN = "file:"
 
 
 def key_of(domain: Domain) -> str:
-    is_bundled = domain.name in BUNDLED and domain == bundled_domain(domain.name)
-    return domain.name if is_bundled else _OWN + domain.name
+    return domain.name if domain.is_bundled else _OWN + domain.name
 
 
 def save(connection: sql.Connection, domain: Domain) -> None:

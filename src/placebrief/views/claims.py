@@ -9,26 +9,37 @@ import sqlalchemy as sql
 
 from placebrief.answers.records import Answer
 from placebrief.assembly import materials_of
-from placebrief.brief import POINT_SECTIONS, Brief, Span
+from placebrief.brief import POINT_SECTIONS, SIDES, Brief, Keyword, Point, Side, Span
 from placebrief.clauses import Clause, clauses_of
 from placebrief.errors import NotFoundError
 from placebrief.periods import count_by_period
 from placebrief.records import Review
-from placebrief.reviews.languages import WORD, phrase_key
 from placebrief.store import reviews
-from placebrief.views.records import Claim, Mark, MarkedReview, Passage, ReviewPage, Side
+from placebrief.text.languages import WORD, phrase_key
+from placebrief.views.records import Claim, Mark, MarkedReview, Passage, ReviewPage, Section
 from placebrief.words import UNSPACED
 
 Marked = list[tuple[Span, Side | None]]
 _SIDES: dict[str, Side] = {"pros": "positive", "cons": "negative", "alerts": "negative"}
 
 
+def other_side(point: Point, section: Section) -> Claim:
+    """What those who disagree with a pro or con say."""
+    assert point.disputed_by
+    if point.disputed_by.claim:
+        return Claim("claims", point.disputed_by.claim)
+    return Claim("cons" if section == "pros" else "pros", point.thing or point.disputed_by.label)
+
+
 def claims_in(brief: Brief) -> Iterator[Claim]:
     yield from [Claim("summary")] * bool(brief.summary)
     yield from (Claim("alerts", alert.kind) for alert in brief.alerts)
-    yield from (
-        Claim(section, point.label) for section in POINT_SECTIONS for point in getattr(brief, section)
-    )
+    for section in POINT_SECTIONS:
+        for point in getattr(brief, section):
+            yield Claim(section, point.key)
+            yield from (Claim(section, point.key, detail=one.claim or one.label) for one in point.details)
+            if point.disputed_by:
+                yield other_side(point, section)
     for aspect in brief.aspects:
         yield from [Claim("aspects", aspect.name, "positive")] * bool(aspect.positive)
         yield from [Claim("aspects", aspect.name, "negative")] * bool(aspect.negative)
@@ -96,40 +107,69 @@ class Claims:
         return reviews.dates(self._connection, self._brief.place.id)
 
     def _of_aspect(self, name: str, side: Side | None) -> Marked:
-        sides: list[Side] = [side] if side else ["positive", "negative"]
-        judging = [clause for clause in self._clauses if clause.judges(name)]
-        return [(clause.quote, one) for one in sides for clause in judging if clause.polarity == one]
-
-    def _of_keyword(self, phrase: str) -> Marked:
         return [
-            (Span(review.id, field, *use), None)
-            for review in self._reviews
-            for field, text in review.parts().items()
-            for use in _uses(phrase, self._brief.language, text)
+            (clause.quote, one)
+            for clause in self._clauses
+            for aspect, one in clause.judgements
+            if aspect == name and side in (None, one)
         ]
 
-    def _behind(self, claim: Claim) -> tuple[str, Marked]:
+    def _of_keyword(self, keyword: Keyword) -> Marked:
+        counted, marked = set(keyword.review_ids), Marked()
+        for review in self._reviews:
+            if review.id in counted:
+                marked.append((Span(review.id, "text", 0, 0), None))  # listed even if no use is found again
+            if review.id in counted or not counted:
+                for field, text in review.parts().items():
+                    uses = _uses(keyword.phrase, self._brief.language, text)
+                    marked += ((Span(review.id, field, *use), None) for use in uses)
+        return marked
+
+    def _of_points(self, claim: Claim) -> Iterator[tuple[str, Marked]]:
+        side = _SIDES.get(claim.section)
+        for point in getattr(self._brief, claim.section):
+            if claim.label in (getattr(point, "kind", point.label), point.claim, point.thing):
+                if not claim.detail:
+                    yield point.label, [(span, side) for span in point.spans]
+                for detail in point.details:
+                    if claim.detail in (detail.claim, detail.label):
+                        ids = set(detail.review_ids)
+                        yield (
+                            f"{point.label} · {detail.label}",
+                            [(s, side) for s in point.spans if s.review_id in ids],
+                        )
+
+    def _behind(self, claim: Claim) -> Iterator[tuple[str, Marked]]:
         brief, section, label = self._brief, claim.section, claim.label
         if section == "summary":
-            return "In short", [(quote, None) for quote in brief.summary]
-        if section == "aspects" and any(aspect.name == label for aspect in brief.aspects):
-            return label, self._of_aspect(label, claim.side)
-        if section == "keywords" and any(keyword.phrase == label for keyword in brief.keywords):
-            return label, self._of_keyword(label)
-        for answer in self._answers:
-            if label == answer.label:
-                side = answer.stance if answer.stance in ("positive", "negative") else None
-                return label, [(span, side) for span in answer.spans]
-        for point in getattr(brief, section) if section in (*POINT_SECTIONS, "alerts") else ():
-            if label == getattr(point, "kind", point.label):
-                return point.label, [(span, _SIDES.get(section)) for span in point.spans]
-        raise NotFoundError(
-            f'The brief of {brief.place.name} has no "{label}" in {section}. It may have changed.'
-        )
+            yield "In short", [(quote, None) for quote in brief.summary]
+        elif section == "aspects":
+            yield from (
+                (a.label or label, self._of_aspect(label, claim.side))
+                for a in brief.aspects
+                if a.name == label
+            )
+        elif section == "keywords":
+            yield from ((label, self._of_keyword(word)) for word in brief.keywords if word.phrase == label)
+        elif section == "claims":
+            for made in (made for made in brief.claims if made.claim == label):
+                side = SIDES[label.endswith("-")]
+                yield made.label, [(clause.quote, side) for clause in self._clauses if label in clause.claims]
+        elif section == "answers":
+            for answer in (answer for answer in self._answers if answer.label == label):
+                stance = answer.stance if answer.stance in SIDES else None
+                yield label, [(span, stance) for span in answer.spans]
+        else:
+            yield from self._of_points(claim)
 
     def pages(self, claim: Claim, size: int, numbers: Iterable[int] | None = None) -> Iterator[ReviewPage]:
         """Some pages of a claim's reviews, or all."""
-        brief, (title, marked) = self._brief, self._behind(claim)
+        brief = self._brief
+        if not (behind := next(self._behind(claim), None)):
+            raise NotFoundError(
+                f'The brief of {brief.place.name} has no "{claim.label}" in {claim.section}. It may have changed.'
+            )
+        title, marked = behind
         by_review: dict[str, Marked] = defaultdict(list)
         for span, side in marked:
             by_review[span.review_id].append((span, side))

@@ -1,14 +1,13 @@
 """What the website shows, beside briefs."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from placebrief.brief import AspectScore, Brief, BriefPlace, Period, Record
+from placebrief.brief import AspectScore, Brief, BriefPlace, Period, Record, Side
 
 Section = Literal[
-    "summary", "alerts", "pros", "cons", "good_to_know", "topics", "aspects", "keywords", "answers"
+    "summary", "alerts", "pros", "cons", "claims", "good_to_know", "topics", "aspects", "keywords", "answers"
 ]
-Side = Literal["positive", "negative"]
 Match = Literal["exact", "corrected", "near"]
 
 
@@ -33,6 +32,11 @@ class Card:
     liked: list[str]
     disliked: list[str]
     standing: Standing | None = None
+    claims: dict[str, str] = field(default_factory=dict)
+    """The claim of each of those labels that is the catalogue's."""
+    things: dict[str, str] = field(default_factory=dict)
+    """The named thing of each label in `disliked` that has one."""
+    rating_count: int | None = None
 
 
 @dataclass(frozen=True)
@@ -57,13 +61,15 @@ class Overview(Record):
 
 @dataclass(frozen=True)
 class Claim:
-    """Something that a brief says. `label` is a point's label, an alert's kind, an aspect's name or a keyword."""
+    """Something that a brief says. `label` is a point's key, an alert's kind, an aspect or a keyword."""
 
     section: Section
     label: str = ""
     side: Side | None = None
     question: str = ""
     """Where the claim is an answer."""
+    detail: str = ""
+    """The claim's id or the label of one of a point's details."""
 
 
 @dataclass(frozen=True)

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sql
 
+from placebrief.analysis.labelling import labelled
 from placebrief.answers.records import Answer, Answers
-from placebrief.assembly import DEFAULT_TOP, EVERY_POINT, read_brief
+from placebrief.assembly import DEFAULT_TOP, EVERY_POINT, read_brief, with_every_point
 from placebrief.brief import Brief
 from placebrief.comparisons import clear_leader
 from placebrief.drivers.records import Drivers
@@ -16,10 +18,11 @@ from placebrief.segments import Where
 from placebrief.store import briefs, domains, places, queue, reviews, search
 from placebrief.store.database import Database
 from placebrief.store.listings import ASPECT, CITY
+from placebrief.text.labels import labels_in, thing_label
 from placebrief.views.claims import Claims, claims_in
 from placebrief.views.contacts import without_contacts
 from placebrief.views.finding import find_places
-from placebrief.views.records import AspectRow, Claim, Comparison, Overview, Results, ReviewPage
+from placebrief.views.records import AspectRow, Card, Claim, Comparison, Overview, Results, ReviewPage
 from placebrief.views.visitor import for_visitor, unconfirmed_spans
 
 PLACES_PER_PAGE = 24
@@ -46,8 +49,8 @@ def identified(connection: sql.Connection, place: str) -> str:
 class View:
     """A visitor gets no photo that is set aside, no unconfirmed alert, no path and no one's contact details."""
 
-    def __init__(self, database: Database, *, is_moderator: bool) -> None:
-        self._database, self.is_moderator = database, is_moderator
+    def __init__(self, database: Database, *, is_moderator: bool, labels: str | None = None) -> None:
+        self._database, self.is_moderator, self.labels = database, is_moderator, labels
 
     def overview(self) -> Overview:
         with self._database.transaction() as connection:
@@ -62,7 +65,17 @@ class View:
         """Places by part of their name, city or postal code, or all of them. `by` ranks them by an aspect."""
         offset_of(page, size)
         with self._database.transaction() as connection:
-            return find_places(connection, query, by, page, size)
+            results = find_places(connection, query, by, page, size)
+        return replace(results, places=list(map(self._labelled, results.places))) if self.labels else results
+
+    def _labelled(self, card: Card) -> Card:
+        labels = labels_in(self.labels)
+        new = {label: labels[claim] for label, claim in card.claims.items() if claim in labels}
+        new |= {label: thing_label(thing, "-", self.labels) for label, thing in card.things.items()}
+        liked, disliked = ([new.get(label, label) for label in side] for side in (card.liked, card.disliked))
+        claims = {new.get(label, label): claim for label, claim in card.claims.items()}
+        things = {new[label]: thing for label, thing in card.things.items()}
+        return replace(card, liked=liked, disliked=disliked, claims=claims, things=things)
 
     def brief(self, place: str, *, top: int = DEFAULT_TOP) -> Brief:
         with self._database.transaction() as connection:
@@ -99,8 +112,8 @@ class View:
     def every_review_page(self, brief: Brief) -> Iterator[ReviewPage]:
         """The pages behind all the claims of a brief that this view gave."""
         with self._database.transaction() as connection:
-            claims = self._claims(connection, brief)
-            for claim in claims_in(brief):
+            claims = self._claims(connection, self._brief(connection, brief.place.id, EVERY_POINT))
+            for claim in dict.fromkeys(claims_in(brief)):
                 yield from claims.pages(claim, REVIEWS_PER_PAGE)
 
     def compare(self, names: Sequence[str]) -> Comparison:
@@ -109,6 +122,7 @@ class View:
         with self._database.transaction() as connection:
             ids = dict.fromkeys(identified(connection, name) for name in names)
             briefs = [self._brief(connection, place_id, POINTS_COMPARED) for place_id in ids]
+        briefs = [labelled(brief, briefs[0].labels) for brief in briefs]
         mentions: Counter[str] = Counter()
         for brief in briefs:
             mentions.update({aspect.name: aspect.positive + aspect.negative for aspect in brief.aspects})
@@ -131,14 +145,20 @@ class View:
             raise InputError(f"top is {top}. Give 1 or more.")
         place_id = identified(connection, place)
         if self.is_moderator:
-            return read_brief(connection, place_id, top)
-        brief = read_brief(connection, place_id, EVERY_POINT)
+            return read_brief(connection, place_id, top, labels=self.labels)
+        brief = with_every_point(connection, place_id, labels=self.labels)
         return for_visitor(brief, partial(reviews.by_listed_id, connection, place_id), top)
 
     def _ask(self, connection: sql.Connection, place: str, question: str) -> Answers:
         from placebrief.asking import ask
 
-        return ask(connection, identified(connection, place), question, is_visitor=not self.is_moderator)
+        return ask(
+            connection,
+            identified(connection, place),
+            question,
+            is_visitor=not self.is_moderator,
+            labels=self.labels,
+        )
 
     def _claims(self, connection: sql.Connection, brief: Brief, answers: Sequence[Answer] = ()) -> Claims:
         if self.is_moderator:

@@ -6,6 +6,7 @@ from functools import cache
 from typing import TypeVar
 
 from placebrief.alerts import newest_first
+from placebrief.analysis.vague import specific
 from placebrief.brief import POINT_SECTIONS, Brief, Point, Quote, Span
 from placebrief.moderation.alerts import made_of, reports_of
 from placebrief.photos.records import SHOWN
@@ -69,8 +70,18 @@ def _without_accusations(brief: Brief, reviews_with: Finder) -> Brief:
         [kept for point in getattr(brief, section) for kept in cleared(point)] for section in POINT_SECTIONS
     )
     withheld = {con.label for con in brief.cons} - {con.label for con in cons}
+    # A claim that mostly these reviews make would name the accusation: "Insects or vermin 1".
+    shown = {point.claim for point in (*pros, *cons)}
+    withheld |= {
+        made.label
+        for made in brief.claims
+        if made.claim.endswith("-")
+        and made.claim not in shown
+        and 2 * len(accusers.intersection(made.review_ids)) >= made.reviews
+    }
     return replace(
         brief,
+        claims=[made for made in brief.claims if made.label not in withheld],
         summary=[quote for quote in brief.summary if not unconfirmed.overlap(quote)],
         pros=[
             replace(p, disputed_by=None) if p.disputed_by and p.disputed_by.label in withheld else p
@@ -101,7 +112,16 @@ def _without_contacts(brief: Brief, reviews_with: Finder) -> Brief:
 
     def point(made: AnyPoint) -> AnyPoint:
         other = made.disputed_by and replace(made.disputed_by, label=blotted(made.disputed_by.label))
-        return replace(made, label=blotted(made.label), quote=quote(made.quote), disputed_by=other)
+        details = [detail for detail in made.details if blotted(detail.label) == detail.label]
+        thing = made.thing and blotted(made.thing)
+        return replace(
+            made,
+            label=blotted(made.label),
+            quote=quote(made.quote),
+            disputed_by=other,
+            thing=thing,
+            details=details,
+        )
 
     return replace(
         brief,
@@ -124,7 +144,7 @@ def _without_contacts(brief: Brief, reviews_with: Finder) -> Brief:
 def for_visitor(brief: Brief, reviews_with: Finder, top: int) -> Brief:
     """`brief` is moderated already, and has every point. Of those that are left, `top` pros and cons are kept."""
     brief = _with_shown_photos(_with_confirmed_alerts(_without_accusations(brief, reviews_with)))
-    return _without_contacts(replace(brief, pros=brief.pros[:top], cons=brief.cons[:top]), reviews_with)
+    return _without_contacts(specific(brief, top), reviews_with)
 
 
 def cover_id(brief: Brief) -> str | None:
@@ -144,4 +164,11 @@ def card_of(brief: Brief) -> Card:
         cover_id(seen),
         liked,
         disliked,
+        claims={
+            p.label: p.claim
+            for p in (*seen.pros, *seen.cons[:DISLIKED_ON_CARD])
+            if p.claim and not p.relabelled
+        },
+        things={p.label: p.thing for p in seen.cons[:DISLIKED_ON_CARD] if p.thing and not p.relabelled},
+        rating_count=seen.rating_count,
     )

@@ -6,6 +6,7 @@ from fastapi import Depends, HTTPException, Request
 from fastapi.security import HTTPBearer
 
 from placebrief.library import Library
+from placebrief.text.labels import preferred_language
 from placebrief.views.view import View
 from placebrief.web.guard import Keys
 from placebrief.web.slow_lane import SlowLane
@@ -57,10 +58,14 @@ async def require_sign_in(request: Request) -> None:
         raise HTTPException(403, "This form is out of date. Go back, reload the page and try again.")
 
 
+def browser_language(request: Request) -> str | None:
+    return preferred_language(request.headers.get("accept-language", ""))
+
+
 def page_view(request: Request) -> View:
-    return library_of(request).view(moderator=is_signed_in(request))
+    return library_of(request).view(moderator=is_signed_in(request), labels=browser_language(request))
 
 
-def api_view(request: Request) -> View:
+def api_view(request: Request, labels: str = "") -> View:
     """The API ignores the cookie, which a browser would send unasked."""
-    return library_of(request).view(moderator=has_token(request))
+    return library_of(request).view(moderator=has_token(request), labels=labels)

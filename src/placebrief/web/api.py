@@ -8,13 +8,13 @@ from fastapi import APIRouter, Depends, Path, Query, Request, Response
 from pydantic import Field
 
 from placebrief.answers.records import Answers
-from placebrief.brief import Brief, PointSection
+from placebrief.brief import Brief, PointSection, Side
 from placebrief.drivers.records import Drivers
 from placebrief.moderation.records import Decision, DecisionPage, ReportPage, StrayPage, Waiting
 from placebrief.moderation.rulings import AlertAction, PhotoAction, PointAction
-from placebrief.views.records import Claim, Comparison, Overview, Results, ReviewPage, Section, Side
+from placebrief.views.records import Claim, Comparison, Overview, Results, ReviewPage, Section
 from placebrief.web.access import api_view, library_of, require_token, slow_lane_of
-from placebrief.web.parameters import MAX_NUMBER, Facet, Page, Place, Question, Search, Size, Top
+from placebrief.web.parameters import MAX_NUMBER, Facet, Labels, Page, Place, Question, Search, Size, Top
 
 # With a limit, pydantic also refuses the half characters that JSON can spell and no database takes.
 Text = Annotated[str, Field(max_length=2000)]
@@ -90,9 +90,10 @@ def search(
     by: Annotated[str, Query(description="An aspect to rank by.")] = "",
     page: Page = 1,
     size: Size = 24,
+    labels: Labels = "",
 ) -> Response:
     """Find places, or list them all, the most reviewed first."""
-    return _json(api_view(request).search(q, by=by, page=page, size=size))
+    return _json(api_view(request, labels).search(q, by=by, page=page, size=size))
 
 
 @reading.get("/places/{id:path}/ask", response_model=Answers)
@@ -103,9 +104,9 @@ async def ask(request: Request, id: PlaceInPath, q: Question) -> Response:
 
 # An id may hold slashes, so this takes the whole rest of the path. Routes below a place must come before it.
 @reading.get("/places/{id:path}", response_model=Brief)
-def brief(request: Request, id: PlaceInPath, top: Top = 8) -> Response:
+def brief(request: Request, id: PlaceInPath, top: Top = 8, labels: Labels = "") -> Response:
     """A place's brief. With the moderator's token it has every photo and alert."""
-    return _json(api_view(request).brief(id, top=top))
+    return _json(api_view(request, labels).brief(id, top=top))
 
 
 @reading.get("/reviews", response_model=ReviewPage)
@@ -114,16 +115,21 @@ async def reviews(
     place: Place,
     section: Section,
     label: Annotated[
-        str, Query(description="A point's label, an alert's kind, an aspect, a keyword or an answer.")
+        str,
+        Query(description="A claim, a point's label, an alert's kind, an aspect, a keyword or an answer."),
     ] = "",
     q: Annotated[str, Query(description="For an answer, its question.")] = "",
     side: Annotated[Side | None, Query(description="For an aspect, only praise or only complaints.")] = None,
+    detail: Annotated[str, Query(description="For a point, only one of its details.")] = "",
     page: Page = 1,
     size: Size = 20,
+    labels: Labels = "",
 ) -> Response:
     """The reviews behind a claim, with the words that bear it out. Offsets count code points."""
-    claim = Claim(section, label, side, q)
-    return _json(await slow_lane_of(request).reviews(api_view(request), place, claim, page=page, size=size))
+    claim = Claim(section, label, side, q, detail)
+    return _json(
+        await slow_lane_of(request).reviews(api_view(request, labels), place, claim, page=page, size=size)
+    )
 
 
 @reading.get("/drivers", response_model=Drivers)
@@ -141,9 +147,11 @@ async def drivers(
 
 
 @reading.get("/comparison", response_model=Comparison)
-def comparison(request: Request, place: Annotated[list[str], Query(min_length=1, max_length=4)]) -> Response:
+def comparison(
+    request: Request, place: Annotated[list[str], Query(min_length=1, max_length=4)], labels: Labels = ""
+) -> Response:
     """Up to four places, aspect by aspect."""
-    return _json(api_view(request).compare(place))
+    return _json(api_view(request, labels).compare(place))
 
 
 @moderating.get("/queue", response_model=Waiting)

@@ -2,8 +2,9 @@
 
 from urllib.parse import quote, urlencode
 
+from placebrief.brief import Side
 from placebrief.exports.files import file_stem
-from placebrief.views.records import Claim, Section, Side
+from placebrief.views.records import Claim, Section
 
 
 def with_query(path: str, **parameters: object) -> str:
@@ -25,14 +26,22 @@ class Links:
         return "/places/" + quote(f"{place_id} " if place_id in (".", "..") else place_id, safe="")
 
     def claim(
-        self, place_id: str, section: Section, label: str = "", side: Side | None = None, page: int = 1
+        self,
+        place_id: str,
+        section: Section,
+        label: str = "",
+        side: Side | None = None,
+        page: int = 1,
+        detail: str = "",
     ) -> str:
-        return with_query("/reviews", place=place_id, section=section, label=label, side=side, page=page)
+        return with_query(
+            "/reviews", place=place_id, section=section, label=label, side=side, detail=detail, page=page
+        )
 
     def page_of(self, place_id: str, claim: Claim, page: int) -> str:
         if claim.section == "answers":
             return self.answer(place_id, claim.question, claim.label, page)
-        return self.claim(place_id, claim.section, claim.label, claim.side, page)
+        return self.claim(place_id, claim.section, claim.label, claim.side, page, claim.detail)
 
     def answer(self, place_id: str, question: str, label: str, page: int = 1) -> str:
         return with_query("/reviews", place=place_id, section="answers", q=question, label=label, page=page)
@@ -60,9 +69,15 @@ class StaticLinks(Links):
         return f"{self.root}places/{file_stem(place_id)}/index.html"
 
     def claim(
-        self, place_id: str, section: Section, label: str = "", side: Side | None = None, page: int = 1
+        self,
+        place_id: str,
+        section: Section,
+        label: str = "",
+        side: Side | None = None,
+        page: int = 1,
+        detail: str = "",
     ) -> str:
-        stem = file_stem(" ".join(filter(None, (section, side, label))))
+        stem = file_stem(" ".join(filter(None, (section, side, label, detail))))
         return f"{self.root}places/{file_stem(place_id)}/{stem}-{page}.html"
 
     def photo(self, photo_id: str) -> str:

@@ -6,11 +6,20 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from placebrief.brief import Side
 from placebrief.drivers.records import MARKET_FIELDS
 from placebrief.errors import InputError, PlaceNotFoundError
-from placebrief.views.records import Claim, Section, Side
+from placebrief.views.records import Claim, Section
 from placebrief.views.view import MAX_COMPARED
-from placebrief.web.access import has_token, is_signed_in, keys_of, library_of, page_view, slow_lane_of
+from placebrief.web.access import (
+    browser_language,
+    has_token,
+    is_signed_in,
+    keys_of,
+    library_of,
+    page_view,
+    slow_lane_of,
+)
 from placebrief.web.links import Links, with_query
 from placebrief.web.parameters import Page, Place, Question, Search, Top
 from placebrief.web.rendering import render
@@ -23,9 +32,9 @@ RIVALS_OFFERED = 6
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> Response:
     form_key = keys_of(request).form if is_signed_in(request) else None
     return HTMLResponse(
-        render(template, LINKS, form_key, **values),
+        render(template, LINKS, form_key, labels=browser_language(request), **values),
         status,
-        {"cache-control": "no-store"} if form_key else None,
+        {"vary": "Accept-Language"} | ({"cache-control": "no-store"} if form_key else {}),
     )
 
 
@@ -65,10 +74,11 @@ async def reviews(
     label: str = "",
     side: Side | None = None,
     q: str = "",
+    detail: str = "",
     number: Annotated[Page, Query(alias="page")] = 1,
 ) -> Response:
     found = await slow_lane_of(request).reviews(
-        page_view(request), place, Claim(section, label, side, q), page=number
+        page_view(request), place, Claim(section, label, side, q, detail), page=number
     )
     return page(request, "reviews.html", found=found)
 

@@ -2,11 +2,13 @@
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from placebrief.text.labels import alert_label, aspect_label
+from placebrief.views.claims import other_side
 from placebrief.views.visitor import cover_id
 from placebrief.web import charts, wording
 from placebrief.web.guard import POLICY
 from placebrief.web.links import Links, with_query
-from placebrief.words import capitalised, counted
+from placebrief.words import capitalised, counted, percent
 
 _templates = Environment(
     loader=PackageLoader("placebrief.web"),
@@ -19,7 +21,7 @@ _templates = Environment(
 _templates.filters |= {
     "counted": counted,
     "date": wording.spoken_date,
-    "percent": wording.percent,
+    "percent": percent,
     "sentence": capitalised,
     "clipped": wording.clipped,
     "heading": wording.heading,
@@ -38,6 +40,9 @@ _templates.globals |= {
     "share_chart": charts.share_chart,
     "aspect_chart": charts.aspect_chart,
     "with_query": with_query,
+    "other_side": other_side,
+    "aspect_label": aspect_label,
+    "alert_label": alert_label,
     "policy": POLICY,
 }
 
@@ -45,5 +50,5 @@ _templates.globals |= {
 def render(template: str, links: Links, form_key: str | None = None, **values: object) -> str:
     """`form_key` is given for a moderator who is signed in."""
     return _templates.get_template(template).render(
-        {"links": links, "form_key": form_key, "query": ""} | values
+        {"links": links, "form_key": form_key, "query": "", "labels": None} | values
     )

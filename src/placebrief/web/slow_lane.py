@@ -27,8 +27,10 @@ _RETRY = {"Retry-After": "10"}
 _open = cache(Library)
 
 
-def _in_worker(location: str, is_moderator: bool, work: Callable[[View], Result]) -> Result:
-    return work(_open(location).view(moderator=is_moderator))
+def _in_worker(
+    location: str, is_moderator: bool, labels: str | None, work: Callable[[View], Result]
+) -> Result:
+    return work(_open(location).view(moderator=is_moderator, labels=labels))
 
 
 class SlowLane:
@@ -75,7 +77,13 @@ class SlowLane:
                 await anyio.to_thread.run_sync(PREPARED.prepare, limiter=self._turn)
             with anyio.fail_after(MAX_SECONDS):
                 return await anyio.to_process.run_sync(
-                    _in_worker, self._location, view.is_moderator, work, cancellable=True, limiter=self._turn
+                    _in_worker,
+                    self._location,
+                    view.is_moderator,
+                    view.labels,
+                    work,
+                    cancellable=True,
+                    limiter=self._turn,
                 )
         except (TimeoutError, anyio.BrokenWorkerProcess) as error:
             raise HTTPException(503, "That took too long. Ask again shortly.", _RETRY) from error

@@ -24,7 +24,9 @@ def _lists(view: View) -> Files:
         for number, start in enumerate(range(0, len(cards) or 1, PLACES_PER_PAGE), 1):
             end = start + PLACES_PER_PAGE
             results = Results(cards[start:end], number, number + 1 if end < len(cards) else None)
-            page = render("places.html", _TOP, results=results, overview=overview, by=aspect)
+            page = render(
+                "places.html", _TOP, results=results, overview=overview, by=aspect, labels=view.labels
+            )
             yield _TOP.places(by=aspect, page=number), page.encode()
 
 
@@ -48,16 +50,17 @@ def _place(view: View, place_id: str, top: int) -> Files:
     brief = view.brief(place_id, top=top)
     yield _TOP.place(place_id), render("place.html", _BELOW, brief=brief, top=top).encode()
     for found in view.every_review_page(brief):
-        claim = found.claim
-        name = _TOP.claim(place_id, claim.section, claim.label, claim.side, found.page)
+        name = _TOP.page_of(place_id, found.claim, found.page)
         yield name, render("reviews.html", _BELOW, found=found).encode()
     for photo in brief.photos:
         yield _TOP.photo(photo.id), view.photo(photo.id)
 
 
-def write_site(library: Library, folder: Path, top: int, progress: Progress = lambda *_: None) -> int:
+def write_site(
+    library: Library, folder: Path, top: int, progress: Progress = lambda *_: None, labels: str | None = None
+) -> int:
     """Returns the count of places."""
-    view = library.view()
+    view = library.view(labels=labels)
     cards = view.search(size=view.overview().places + 1).places
 
     def files() -> Files:

@@ -23,10 +23,6 @@ def spoken_date(date: str | None) -> str:
     )
 
 
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
-
-
 def clipped(text: str) -> str:
     """Some quotes end a sentence and some do not. Without the full stop they all look alike."""
     return capitalised(text if text.endswith("..") else text.rstrip(".。"))

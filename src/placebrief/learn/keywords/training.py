@@ -12,6 +12,7 @@ import numpy as np
 
 from placebrief.build.report import Progress
 from placebrief.domains import load_domain
+from placebrief.domains.lexicon import Lexicon, spelling_of
 from placebrief.errors import InputError
 from placebrief.extras import require
 from placebrief.ingest.inputs import read_texts
@@ -21,8 +22,7 @@ from placebrief.learn.keywords.marking import Marks, forms_of, mark
 from placebrief.learn.keywords.report import KeywordReport, LearnedWord
 from placebrief.learn.keywords.vocabulary import Vocabulary, word_lists
 from placebrief.models.hub import READER_BASE
-from placebrief.reviews.languages import language
-from placebrief.reviews.lexicon import Lexicon, spelling_of
+from placebrief.text.languages import language
 from placebrief.words import counted
 
 MAX_REVIEWS = 10_000

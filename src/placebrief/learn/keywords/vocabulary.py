@@ -12,9 +12,9 @@ from sys import intern
 from typing import NamedTuple
 
 from placebrief.build.report import Progress
+from placebrief.domains.lexicon import Span, phrases_in
 from placebrief.models.tokens import plain
-from placebrief.reviews.languages import language, language_votes
-from placebrief.reviews.lexicon import Span, phrases_in
+from placebrief.text.languages import language, languages_of
 
 NOUN_SHARE, NO_NOUN_SHARE = 0.04, 0.01
 """Of a word's uses, those that can only be a noun's. Between the two, it may be either."""
@@ -61,13 +61,6 @@ def word_lists() -> dict[str, dict[str, frozenset[str]]]:
     }
 
 
-def _languages_of(texts: Sequence[str]) -> list[str | None]:
-    votes = [language_votes(text) for text in texts]
-    leaders = Counter(max(vote, key=vote.__getitem__) for vote in votes if vote)
-    commonest = max(leaders, key=leaders.__getitem__, default=None)
-    return [max([commonest, *vote], key=vote.__getitem__) for vote in votes]
-
-
 def _chinese_tags(sentence: str) -> dict[Span, str]:
     import rjieba
 
@@ -92,7 +85,7 @@ def _compounds(sentences: Mapping[str, str]) -> set[str]:
 class Vocabulary:
     def __init__(self, texts: Sequence[str], phrases: Iterable[str], progress: Progress) -> None:
         """Each of `phrases` counts as one word. Texts in a language that has no word lists are left out."""
-        coded = zip(texts, _languages_of(texts), strict=True)
+        coded = zip(texts, languages_of(texts)[1], strict=True)
         usable = [(text, code) for text, code in coded if code and code in word_lists()]
         self.languages = Counter(code for _, code in usable)
         # By their words, so that a platform's stock phrase counts once.

@@ -1,0 +1,1 @@
+"""Pure functions from stored results to what a brief says."""

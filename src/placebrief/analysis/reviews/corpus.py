@@ -1,0 +1,143 @@
+"""All the clauses of one place, side by side in arrays."""
+
+import re
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from placebrief.analysis.reviews.compounds import join_compounds
+from placebrief.brief import Quote, Span
+from placebrief.readings import CLAIM, CLAUSE, OPINION, SCALE, TERM, Reading, Role, unit
+from placebrief.records import ReadReview
+from placebrief.text.languages import language, languages_of
+from placebrief.words import UNSPACED
+
+Indices = NDArray[np.intp]
+Vectors = NDArray[np.float32]
+
+_TRAILING = " \t\r\n,;:-–—，；、：(（~～"
+_NEXT_NUMBER = re.compile(r"(?<=[^\d][.!?。！])\s*\d[.)、]\s*$")
+_ROLE_WEIGHTS = {Role.OPINION: 1.0, Role.VERDICT: 2.0, Role.ASIDE: 0.0}
+_EMPTY = Reading(np.zeros(0, CLAUSE), np.zeros(0, TERM), np.zeros(0, OPINION), np.zeros(0, CLAIM))
+
+
+@cache
+def _lead_in(code: str | None) -> re.Pattern[str]:
+    """Bullets, stray punctuation and joining words at the head of a clause."""
+    joining = language(code).joining or "(?!)"
+    word = joining if UNSPACED.match(joining) else rf"(?:{joining})(?=[\s,])"
+    return re.compile(rf"(?:[^\w\"“¿¡$£€]+|\d[.)、](?!\d)|{word})*", re.I)
+
+
+class Owned:
+    """Terms or opinion words, in order, each belonging to a clause."""
+
+    def __init__(self, records: NDArray[np.void], clause: Indices, clause_count: int) -> None:
+        self.records = records
+        self.clause = clause
+        self._edges: list[int] = np.searchsorted(clause, np.arange(clause_count + 1)).tolist()
+        self._spans: list[tuple[int, int]] = records[["start", "end"]].tolist()
+
+    def of(self, clause: int) -> range:
+        return range(self._edges[clause], self._edges[clause + 1])
+
+    def span(self, position: int) -> tuple[int, int]:
+        return self._spans[position]
+
+    def spans_of(self, clause: int) -> list[tuple[int, int]]:
+        return self._spans[self._edges[clause] : self._edges[clause + 1]]
+
+
+class Corpus:
+    def __init__(self, reviews: Sequence[ReadReview]) -> None:
+        self.reviews = [item.review for item in reviews]
+        texts = [
+            (at, field, reading)
+            for at, item in enumerate(reviews)
+            for field, reading in item.readings.items()
+        ]
+        readings = [reading for *_, reading in texts] or [_EMPTY]
+        sizes = [len(reading.clauses) for reading in readings]
+        self.clauses = np.concatenate([reading.clauses for reading in readings], dtype=CLAUSE)
+        self.review_of: Indices = np.repeat([at for at, *_ in texts] or [0], sizes).astype(np.intp)
+        self._fields = [field for _, field, reading in texts for _ in range(len(reading.clauses))]
+        self._spans: list[tuple[int, int]] = self.clauses[["start", "end"]].tolist()
+        self.scores: Vectors = self.clauses["score"] / np.float32(SCALE)
+        self.quotable: Vectors = self.clauses["quotable"] / np.float32(SCALE)
+        self.vectors = unit(self.clauses["vector"])
+
+        firsts = np.cumsum([0, *sizes]).tolist()
+
+        def owned(parts: list[NDArray[np.void]]) -> Owned:
+            clause = [
+                first + np.maximum(np.searchsorted(reading.clauses["start"], part["start"], "right") - 1, 0)
+                for first, reading, part in zip(firsts, readings, parts, strict=False)
+            ]
+            return Owned(np.concatenate(parts), np.concatenate(clause), len(self.clauses))
+
+        terms = owned([reading.terms for reading in readings])
+        kept = join_compounds(terms.records, [self.text(clause) for clause in terms.clause.tolist()])
+        self.terms = Owned(terms.records[kept], terms.clause[kept], len(self.clauses))
+        self.opinions = owned([reading.opinions for reading in readings])
+        self.term_vectors = unit(self.terms.records["vector"])
+
+        self.claims = np.concatenate([reading.claims for reading in readings], dtype=CLAIM)
+        owners = np.repeat(firsts[:-1], [len(reading.claims) for reading in readings])
+        self.claim_clauses: Indices = owners + self.claims["clause"]
+        self.claim_chances: Vectors = self.claims["chance"] / np.float32(SCALE)
+
+        self.language, self.languages = languages_of([" ".join(one.parts().values()) for one in self.reviews])
+
+    def text(self, clause: int) -> str:
+        """The whole field in which a clause stands."""
+        text: str = getattr(self.reviews[self.review_of[clause]], self._fields[clause])
+        return text
+
+    def bounds(self, clause: int) -> tuple[int, int]:
+        return self._spans[clause]
+
+    def language_of(self, clause: int) -> str | None:
+        return self.languages[int(self.review_of[clause])]
+
+    def term(self, position: int) -> str:
+        start, end = self.terms.span(position)
+        return self.text(self.terms.clause[position])[start:end]
+
+    def span(self, clause: int) -> Span:
+        return Span(self.reviews[self.review_of[clause]].id, self._fields[clause], *self._spans[clause])
+
+    def quote(self, clause: int, last: int | None = None) -> Quote:
+        """A clause, or a run of them, without the conjunction or comma that ties it to its neighbours."""
+        text, review = self.text(clause), self.reviews[self.review_of[clause]]
+        start, end = self._spans[clause][0], self._spans[clause if last is None else last][1]
+        lead = _lead_in(self.language_of(clause)).match(text, start, end)
+        if lead and any(map(str.isalnum, text[lead.end() : end])):
+            start = lead.end()
+        words = _NEXT_NUMBER.sub("", text[start:end]).rstrip(_TRAILING)
+        return Quote(review.id, self._fields[clause], start, start + len(words), words, review.date)
+
+    def continues(self, clause: int) -> bool:
+        """Whether a clause follows another in the same text."""
+        return (
+            clause > 0
+            and self.review_of[clause] == self.review_of[clause - 1]
+            and self._fields[clause] == self._fields[clause - 1]
+        )
+
+    def _balances(self, scores: NDArray[np.floating], doubt: float) -> NDArray[np.float64]:
+        count = len(self.reviews)
+        sums, sizes = (np.bincount(self.review_of, values, count) for values in (scores, np.abs(scores)))
+        balances: NDArray[np.float64] = sums / (sizes + doubt)
+        return balances
+
+    @cached_property
+    def tones(self) -> NDArray[np.float64]:
+        """Each review's sentiment, from -1 to 1."""
+        return self._balances(self.scores, 0.25)
+
+    def score(self) -> float:
+        """The place's sentiment. A guest's verdict counts double, and remarks on other places not at all."""
+        weights = np.array([_ROLE_WEIGHTS.get(role, 0.3) for role in Role])[self.clauses["role"]]
+        return round(float(self._balances(weights * self.scores, 1).mean()), 3) + 0.0

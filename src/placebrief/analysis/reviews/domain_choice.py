@@ -1,0 +1,57 @@
+"""Which domain suits a place, when the user has not said."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from placebrief.analysis.reviews.clusters import spread
+from placebrief.analysis.reviews.corpus import Corpus, Vectors
+from placebrief.domains import GENERAL, Domain
+from placebrief.records import Place
+from placebrief.words import UNSPACED, folded
+
+TELLING_LIKENESS = 0.7
+TELLING_MARGIN = 0.15
+MIN_TELLING_SHARE = 0.07
+
+
+def _named_in(text: str | None, domains: Sequence[Domain]) -> Domain | None:
+    """The domain whose word comes first in the text."""
+    words = f" {folded(text or '')} "
+    found = [
+        (position, order)
+        for order, domain in enumerate(domains)
+        for word in map(folded, domain.categories)
+        for form in ([word] if UNSPACED.match(word) else [f" {word} ", f" {word}s ", f" {word}es "])
+        if (position := words.find(form)) >= 0
+    ]
+    return domains[min(found)[1]] if found else None
+
+
+def _spoken_of(corpus: Corpus, domains: Sequence[Domain], examples: Mapping[str, Vectors]) -> Domain | None:
+    """The domain whose own examples, and no other's, many of the terms are like. Every place has "staff"."""
+    terms = corpus.term_vectors[spread(np.arange(len(corpus.term_vectors)), 2000)]
+    if not len(terms):
+        return None
+    likeness = np.array(
+        [(terms @ np.array([examples[word] for word in d.examples()]).T).max(1) for d in domains]
+    )
+    runner_up, best = np.sort(likeness, axis=0)[-2:]
+    telling = (best >= TELLING_LIKENESS) & (best - runner_up >= TELLING_MARGIN)
+    votes = np.bincount(likeness.argmax(0)[telling], minlength=len(domains))
+    return domains[int(votes.argmax())] if votes.max() >= MIN_TELLING_SHARE * len(terms) else None
+
+
+def choose_domain(
+    place: Place, corpus: Corpus, domains: Sequence[Domain], examples: Mapping[str, Vectors]
+) -> Domain:
+    """By the place's category, else by what its reviews speak of, else by its name."""
+    if len(domains) == 1:
+        return domains[0]
+    particular = [domain for domain in domains if domain.name != GENERAL]
+    return (
+        _named_in(place.category, particular)
+        or _spoken_of(corpus, particular, examples)
+        or _named_in(place.name, particular)
+        or next(domain for domain in domains if domain.name == GENERAL)
+    )

@@ -1,0 +1,159 @@
+"""Pros and cons: the claims that reviews share, the things that they name, and what no facet fits."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from placebrief.analysis.reviews.claims import PlaceClaims
+from placebrief.analysis.reviews.clusters import cluster
+from placebrief.analysis.reviews.corpus import Indices
+from placebrief.analysis.reviews.evidence import Evidence, Finding, by_weight, echo, short_clause
+from placebrief.analysis.reviews.subjects import WHOLE, Subjects
+from placebrief.analysis.reviews.things import Things
+from placebrief.brief import ClaimCount, Detail, OtherSide, Point, Quote
+from placebrief.facets import SIGNS, facet_of, family, opposite
+from placebrief.readings import NO_ALERT
+from placebrief.text.labels import DEFAULT, thing_label
+
+# Two mentions make a point; one is an anecdote. What the catalogue does not vouch for needs three.
+MIN_REVIEWS, MIN_UNLISTED_REVIEWS = 2, 3
+SURE_CHANCE = 0.8
+"""A point needs a clause that plainly makes its claim. Doubtful ones are counted, but make no point alone."""
+CONTRARY = 0.5
+"""A clause whose polarity is so far against its claim does not make it plainly."""
+SAME_AS_CLAIM = 0.7
+"""A thing with this share of a claim's reviews only repeats it, as "animals" does at a zoo."""
+MAX_POINTS, MAX_DETAILS = 50, 3
+MIN_DETAIL_SHARE = 0.06
+MIN_DISSENT = 0.1
+"""The other side is named when it is at least this large beside a point."""
+DISCOVERED_SIMILARITY, DISCOVERED_CENTRE = 0.78, 0.86
+SURENESS, LEANING, OTHER_CLAIM = 3, 0.5, 0.25
+"""What a quote gains by the chance of its claim and by its own polarity, and loses by each other claim."""
+
+
+def count_claims(evidence: Evidence, claims: PlaceClaims) -> list[ClaimCount]:
+    counts = []
+    for claim, clauses in claims.clauses.items():
+        ids = evidence.review_ids(clauses)
+        label = claims.domain.label(claim, evidence.corpus.language)
+        counts.append(ClaimCount(claim, label, len(ids), ids, claims.aspect_of(claim)))
+    return sorted(counts, key=lambda count: (-count.reviews, count.claim))
+
+
+class Points:
+    def __init__(self, evidence: Evidence, claims: PlaceClaims, subjects: Subjects, things: Things) -> None:
+        self._evidence, self._claims, self._subjects, self._things = evidence, claims, subjects, things
+        self._language = evidence.corpus.language
+        self._claims_made = np.zeros(len(evidence.corpus.clauses), np.float32)
+        self._is_quoted = np.zeros(len(self._claims_made), bool)
+        for clauses in claims.clauses.values():
+            self._claims_made[clauses] += 1
+
+    def _count(self, clauses: Indices) -> int:
+        return len(self._evidence.reviews_of(clauses))
+
+    def _label(self, claim: str) -> str:
+        return self._claims.domain.label(claim, self._language)
+
+    def _details(self, whole: Indices, parts: Iterable[tuple[str, str | None, Indices]]) -> list[Detail]:
+        least = max(MIN_REVIEWS, MIN_DETAIL_SHARE * self._count(whole))
+        details = [
+            Detail(label, len(ids), ids, claim)
+            for label, claim, clauses in parts
+            if len(ids := self._evidence.review_ids(clauses)) >= least
+        ]
+        return sorted(details, key=lambda detail: (-detail.reviews, detail.label))[:MAX_DETAILS]
+
+    def _quote(self, clauses: Indices, label: str, merits: NDArray[np.floating]) -> Quote:
+        """Another point's quote is the last resort."""
+        at = self._evidence.best_clause(clauses, label, merits - self._is_quoted[clauses])
+        self._is_quoted[at] = True
+        return self._evidence.corpus.quote(at)
+
+    def _is_sure(self, claim: str) -> NDArray[np.bool_]:
+        leaning = (1 if claim.endswith("+") else -1) * self._evidence.corpus.scores[
+            self._claims.clauses[claim]
+        ]
+        return (self._claims.chances[claim] >= SURE_CHANCE) & (leaning > -CONTRARY)
+
+    def _of_claim(self, claim: str) -> Finding:
+        claims, label = self._claims, self._label(claim)
+        clauses, labels = claims.clauses[claim], f"{label} {claims.domain.label(claim, DEFAULT)}"
+        merits = SURENESS * claims.chances[claim] - OTHER_CLAIM * self._claims_made[clauses]
+        merits += LEANING * (1 if claim.endswith("+") else -1) * self._evidence.corpus.scores[clauses]
+        is_sure = self._is_sure(claim)
+        quote = self._quote(clauses[is_sure], label, merits[is_sure])
+        named = ((self._subjects.names[subject], None, some) for subject, some in self._things.within(claim))
+        details = self._details(
+            clauses, (part for part in named if not echo(labels, part[0], self._language))
+        )
+        return self._evidence.finding(
+            clauses, label, claims.aspect_of(claim), quote, claim=claim, details=details
+        )
+
+    def _of_thing(self, subject: int, said: dict[str, Indices], sign: str) -> Iterator[Finding]:
+        clauses, name = np.unique(np.concatenate(list(said.values()))), self._subjects.names[subject]
+        repeats = any(
+            family(claim) != "food"
+            and self._count(some) >= SAME_AS_CLAIM * self._count(self._claims.clauses[claim])
+            for claim, some in said.items()
+        )
+        if self._count(clauses) >= MIN_UNLISTED_REVIEWS and not repeats:
+            term_counts = np.array([len(self._evidence.corpus.terms.of(at)) for at in clauses.tolist()])
+            quote = self._quote(clauses, name, -OTHER_CLAIM * term_counts)
+            # One claim alone, such as "Good drinks" of the wine, adds nothing to the name.
+            specific = [claim for claim in said if not facet_of(claim).is_vague and len(said) > 1]
+            details = self._details(clauses, ((self._label(claim), claim, said[claim]) for claim in specific))
+            aspect = self._claims.aspect_of(max(said, key=lambda claim: len(said[claim])))
+            label = thing_label(name, sign, self._language)
+            yield self._evidence.finding(clauses, label, aspect, quote, thing=name, details=details)
+
+    def _discovered(self, sign: int) -> Iterator[Finding]:
+        """Opinions that say the same of one subject, and that no facet fits."""
+        corpus, subjects = self._evidence.corpus, self._subjects
+        rest = self._claims.unclaimed(sign)
+        rest = rest[corpus.clauses["alert"][rest] == NO_ALERT]
+        by_subject: dict[int, list[int]] = {}
+        for term in np.flatnonzero(np.isin(corpus.terms.clause, rest) & (subjects.of_term != WHOLE)).tolist():
+            by_subject.setdefault(int(subjects.of_term[term]), []).append(int(corpus.terms.clause[term]))
+        for some in map(np.unique, by_subject.values()):
+            if len(some) >= MIN_UNLISTED_REVIEWS:
+                groups = cluster(corpus.vectors[some], DISCOVERED_SIMILARITY, DISCOVERED_CENTRE)
+                clauses = some[max(groups, key=len, default=[])]
+                if self._count(clauses) >= MIN_UNLISTED_REVIEWS:
+                    label, aspect = short_clause(corpus, clauses), self._claims.aspect_like(clauses)
+                    yield self._evidence.finding(clauses, label, aspect, self._evidence.best_quote(clauses))
+
+    def _side(self, sign: str) -> list[Finding]:
+        named = self._things.named(sign).items()
+        things = [finding for subject, said in named for finding in self._of_thing(subject, said, sign)]
+        shared = [
+            claim
+            for claim, clauses in self._claims.clauses.items()
+            if claim.endswith(sign) and self._count(clauses) >= MIN_REVIEWS and self._is_sure(claim).any()
+        ]
+        shared.sort(key=lambda claim: (facet_of(claim).is_vague, -self._count(self._claims.clauses[claim])))
+        listed = list(map(self._of_claim, shared))
+        # Pages and moderators know a point by its label, so no two may share one.
+        distinct: dict[str, Finding] = {}
+        for finding in by_weight([*listed, *things, *self._discovered(1 if sign == "+" else -1)]):
+            distinct.setdefault(finding.point.label, finding)
+        return list(distinct.values())[:MAX_POINTS]
+
+    def _other_side(self, point: Point, others: Sequence[Finding]) -> OtherSide | None:
+        if point.claim and (claim := opposite(point.claim)) in self._claims.clauses:
+            return OtherSide(self._label(claim), self._count(self._claims.clauses[claim]), claim)
+        same = (other.point for other in others if point.thing and other.point.thing == point.thing)
+        return next((OtherSide(other.label, other.reviews) for other in same), None)
+
+    def pros_and_cons(self) -> tuple[list[Finding], list[Finding]]:
+        def disputed(finding: Finding, others: Sequence[Finding]) -> Finding:
+            other = self._other_side(finding.point, others)
+            is_named = other and other.reviews >= max(MIN_REVIEWS, MIN_DISSENT * finding.point.reviews)
+            return replace(finding, point=replace(finding.point, disputed_by=other)) if is_named else finding
+
+        pros, cons = map(self._side, SIGNS)
+        return [disputed(pro, cons) for pro in pros], [disputed(con, pros) for con in cons]

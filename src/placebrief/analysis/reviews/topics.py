@@ -1,0 +1,128 @@
+"""Topics: what guests talk about, for or against. Louvain communities of like clauses, tagged by TextRank."""
+
+from collections import Counter
+
+import networkx
+import numpy as np
+
+from placebrief.analysis.reviews.clusters import NONE, groups_of, nearest, spread
+from placebrief.analysis.reviews.corpus import Corpus, Indices, Vectors
+from placebrief.analysis.reviews.evidence import Evidence, by_weight
+from placebrief.analysis.reviews.examples import AspectMatcher
+from placebrief.analysis.reviews.subjects import WHOLE, Subjects
+from placebrief.brief import Point
+from placebrief.readings import Role, unit
+from placebrief.words import capitalised, length_in_words
+
+GRAPH_SIZE = 700
+"""The graph is built on a sample. Every other clause joins the community that it is nearest."""
+NEIGHBOURS = 8
+LIKENESS = 0.6
+NAMING_SHARE, RELATED = 0.16, 0.45
+"""A subject names a topic if this share of its clauses have it, and a second if it is this like the first."""
+SIMILAR_SUBJECT = 0.6
+SHORT_WORDS = 2
+MAX_TOPICS = 12
+MIN_REVIEWS = 2
+_DAMPING = 0.85
+
+
+def subject_vectors(corpus: Corpus) -> Vectors:
+    """Each clause's vector, drawn towards its terms, so that praise and blame of one thing meet."""
+    terms = np.zeros_like(corpus.vectors)
+    np.add.at(terms, corpus.terms.clause, corpus.term_vectors)
+    return unit(corpus.vectors + unit(terms))
+
+
+def similarity_graph(likeness: Vectors, threshold: float = LIKENESS) -> Vectors:
+    """Weights between each node and its nearest neighbours that pass the threshold."""
+    weights = np.where(likeness >= threshold, likeness, 0)
+    np.fill_diagonal(weights, 0)
+    np.put_along_axis(weights, np.argsort(-weights, axis=1, kind="stable")[:, NEIGHBOURS:], 0, axis=1)
+    return np.maximum(weights, weights.T)
+
+
+def communities(weights: Vectors) -> list[Indices]:
+    graph = networkx.from_numpy_array(weights)
+    found = networkx.community.louvain_communities(graph, resolution=0.6, threshold=1e-3, seed=0)
+    return [np.array(sorted(nodes)) for nodes in sorted(found, key=min) if len(nodes) > 1]
+
+
+def text_rank(weights: Vectors) -> Vectors:
+    """Weighted PageRank, scaled so that the top node has 1."""
+    steps = weights / np.maximum(weights.sum(0), 1e-9)
+    ranks = np.ones(len(weights), np.float32)
+    for _ in range(30):
+        ranks = 1 - _DAMPING + _DAMPING * steps @ ranks
+    scaled: Vectors = ranks / ranks.max()
+    return scaled
+
+
+def _leading_subjects(corpus: Corpus, subjects: Subjects, clauses: Indices) -> dict[int, str]:
+    """The one or two subjects that the clauses are mostly about, as the main language spells them."""
+    sample = spread(clauses, 300).tolist()
+    terms = [term for clause in sample for term in corpus.terms.of(clause) if subjects.of_term[term] != WHOLE]
+    leading = Counter(subjects.of_term[terms].tolist()).most_common(2)
+    names = {}
+    for subject, count in leading:
+        is_related = subjects.vectors[subject] @ subjects.vectors[leading[0][0]] >= RELATED
+        if is_related and count >= max(MIN_REVIEWS, leading[0][1] / 2, NAMING_SHARE * len(sample)):
+            own = [term for term in terms if subjects.of_term[term] == subject]
+            local = [term for term in own if corpus.language_of(corpus.terms.clause[term]) == corpus.language]
+            names[subject] = Counter(subjects.spellings[term] for term in local or own).most_common(1)[0][0]
+    return names
+
+
+def _naming(corpus: Corpus, clauses: Indices, leading: Vectors) -> Indices:
+    """The clauses that are on what a topic is named after, so that "Lifts 18" is 18 reviews on lifts."""
+    is_on = (corpus.vectors @ leading.T).max(1) >= SIMILAR_SUBJECT
+    is_on[corpus.terms.clause[(corpus.term_vectors @ leading.T).max(1) >= SIMILAR_SUBJECT]] = True
+    return np.compress(is_on[clauses], clauses)
+
+
+def find_topics(evidence: Evidence, subjects: Subjects, matcher: AspectMatcher) -> list[Point]:
+    corpus, vectors = evidence.corpus, subject_vectors(evidence.corpus)
+    relevant = np.flatnonzero(np.isin(corpus.clauses["role"], (Role.OPINION, Role.TIP)))
+    trailing = [
+        clause
+        for clause in relevant.tolist()
+        if not corpus.terms.of(clause)
+        and corpus.continues(clause)
+        and length_in_words(corpus.quote(clause).text) <= SHORT_WORDS
+    ]
+    standing = np.setdiff1d(relevant, np.array(trailing, np.intp))
+    nodes = spread(standing, GRAPH_SIZE)
+    weights = similarity_graph(vectors[nodes] @ vectors[nodes].T)
+    found = communities(weights)
+    centres = unit(
+        np.array([vectors[nodes[members]].sum(0) for members in found]).reshape(-1, vectors.shape[1])
+    )
+
+    assigned = np.full(len(vectors), NONE)
+    assigned[standing] = nearest(vectors[standing], centres, LIKENESS)
+    for number, members in enumerate(found):
+        assigned[nodes[members]] = number
+    for clause in trailing:
+        assigned[clause] = assigned[clause - 1]
+
+    # Louvain parts a large subject into its praise and its blame, and a topic has both.
+    topics: dict[int | str, list[Indices]] = {}
+    for clauses in sorted(groups_of(assigned), key=len, reverse=True):
+        lead = next(iter(_leading_subjects(corpus, subjects, clauses)), f"community {assigned[clauses[0]]}")
+        topics.setdefault(lead, []).append(clauses)
+    aspects, weighed = matcher.nearest(centres), []
+    for parts in topics.values():
+        clauses, number = np.concatenate(parts), assigned[parts[0][0]]
+        leading = _leading_subjects(corpus, subjects, clauses)
+        clauses = _naming(corpus, clauses, subjects.vectors[list(leading)]) if leading else clauses
+        # A community that shares no subject is only what fitted nowhere else.
+        if leading and len(evidence.reviews_of(clauses)) >= MIN_REVIEWS:
+            members = found[number]
+            ranks = text_rank(weights[np.ix_(members, members)])
+            central = dict(zip(nodes[members].tolist(), ranks.tolist(), strict=True))
+            quote = evidence.best_quote(
+                clauses, bonus=np.array([central.get(at, 0.0) for at in clauses.tolist()])
+            )
+            name = ", ".join(leading.values())
+            weighed.append(evidence.finding(clauses, capitalised(name), matcher.name(aspects[number]), quote))
+    return [topic.point for topic in by_weight(weighed)[:MAX_TOPICS]]

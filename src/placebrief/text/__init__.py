@@ -1,0 +1,1 @@
+"""Languages: telling them apart, their words, and their labels."""

@@ -1,0 +1,76 @@
+"""Telling languages apart, and the few words that quotes and keywords need of each. Claims need none."""
+
+import re
+import tomllib
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from pathlib import Path
+
+import pycld2
+
+DATA = Path(__file__).with_name("data")
+WORD = re.compile(r"[^\W_]+")
+SAMPLE_LENGTH = 400
+_CODES = {"zh-Hant": "zh", "iw": "he", "jw": "jv"}
+
+
+@dataclass(frozen=True)
+class Language:
+    function: frozenset[str] = frozenset()
+    """Words that bound keywords. Without them, a language's keywords are the reader's terms."""
+    degree: frozenset[str] = frozenset()
+    negating: frozenset[str] = frozenset()
+    whole: frozenset[str] = frozenset()
+    """Terms for the place as a whole."""
+    personal: frozenset[str] = frozenset()
+    """Words that tie a clause to its writer or its neighbours, and so read badly in a summary."""
+    present: frozenset[str] = frozenset()
+    plural: frozenset[str] = frozenset()
+    """With `present`, verbs that make a clause true of the place, and not only of one stay or one room."""
+    joining: str = ""
+    """A pattern of what is cut from the head of a quote."""
+    stemmer: str | None = None
+
+
+@cache
+def language(code: str | None) -> Language:
+    if not (path := DATA / (code or "") / "words.toml").is_file():
+        return Language()
+    table = tomllib.loads(path.read_text(encoding="utf-8"))
+    for name in table.keys() - {"joining", "stemmer"}:
+        table[name] = frozenset(table[name].split())
+    return Language(**table)
+
+
+def detect(text: str, expected: str | None = None, *, guess: bool = False) -> str | None:
+    """The ISO 639-1 code of a text's language. Where it is too short to tell, `expected`, or else a `guess`."""
+    # The detector refuses control characters, which are no part of any word.
+    words = "".join(filter(str.isprintable, " ".join(text[:SAMPLE_LENGTH].split())))
+    found = pycld2.detect(words, isPlainText=True, hintLanguage=expected, bestEffort=guess)[2][0][1]
+    code: str = _CODES.get(found, found)
+    return code if len(code) == 2 and code != "un" else expected
+
+
+def languages_of(texts: Sequence[str]) -> tuple[str | None, list[str | None]]:
+    """The main language of some texts, and that of each."""
+    sure = Counter(filter(None, map(detect, texts)))
+    main = max(sure, key=sure.__getitem__) if sure else detect(" ".join(texts[:100]), guess=True)
+    return main, [detect(text, main) for text in texts]
+
+
+@lru_cache(maxsize=200_000)
+def _stem(word: str, name: str) -> str:
+    import snowballstemmer
+
+    # A stemmer holds its word while it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer(name).stemWord(word))
+
+
+@lru_cache(maxsize=200_000)
+def phrase_key(phrase: str, code: str | None) -> str:
+    """What "Lobster Rolls" and "lobster roll" have in common."""
+    words = WORD.findall(phrase.casefold())
+    name = language(code).stemmer
+    return " ".join([_stem(word, name) for word in words] if name else words)
