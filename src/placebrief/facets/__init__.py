@@ -48,5 +48,10 @@ def family(facet_or_claim: str) -> str:
     return facet_or_claim.rstrip(SIGNS).partition(".")[0]
 
 
+def polarity_of(claim_or_sign: str) -> int:
+    """1 for praise and -1 for blame, as the reader gives polarity."""
+    return 1 if claim_or_sign.endswith("+") else -1
+
+
 def opposite(claim: str) -> str:
     return claim[:-1] + ("-" if claim.endswith("+") else "+")

@@ -11,7 +11,7 @@ from placebrief.analysis.reviews.clusters import groups_of
 from placebrief.analysis.reviews.corpus import Corpus, Indices, Vectors
 from placebrief.analysis.reviews.examples import AspectMatcher, speaking_of
 from placebrief.domains import Aspect, Domain
-from placebrief.facets import KINDS, SIGNS, claim_ids, facet_of, family
+from placebrief.facets import KINDS, SIGNS, claim_ids, facet_of, family, polarity_of
 from placebrief.readings import Role
 
 MIN_CHANCE = {"+": 0.53, "-": 0.5}
@@ -65,8 +65,8 @@ class PlaceClaims:
         self._signs = self._signs_of_clauses()
         for facet in domain.facets:
             is_on_it = speaking_of(corpus, facet.examples, examples)
-            for sign, side in zip(SIGNS, (1, -1), strict=True):
-                if len(clauses := np.flatnonzero(is_on_it & (self._signs == side))):
+            for sign in SIGNS:
+                if len(clauses := np.flatnonzero(is_on_it & (self._signs == polarity_of(sign)))):
                     self.clauses[facet.id + sign] = clauses
                     self.chances[facet.id + sign] = np.ones(len(clauses), np.float32)
 
@@ -85,7 +85,7 @@ class PlaceClaims:
         corpus = self.corpus
         balance = np.zeros(len(corpus.clauses), np.float32)
         for claim, clauses in self.clauses.items():
-            balance[clauses] += 1 if claim.endswith("+") else -1
+            balance[clauses] += polarity_of(claim)
         is_opinion = (corpus.clauses["role"] == Role.OPINION) & (np.abs(corpus.scores) >= MIN_POLARITY)
         return np.sign(np.where(balance != 0, balance, corpus.scores * is_opinion))
 
@@ -97,9 +97,9 @@ class PlaceClaims:
                 made[clause].append(claim)
         return dict(made)
 
-    def unclaimed(self, sign: int) -> Indices:
+    def unclaimed(self, sign: str) -> Indices:
         """The opinions that no facet fits, even doubtfully."""
-        clauses = np.flatnonzero(self._signs == sign)
+        clauses = np.flatnonzero(self._signs == polarity_of(sign))
         return np.setdiff1d(clauses, np.union1d(self.corpus.claim_clauses, list(self.of_clause)))
 
     @cached_property
@@ -127,8 +127,8 @@ class PlaceClaims:
     def judging(self, aspect: Aspect) -> tuple[Indices, Indices]:
         """The clauses that praise an aspect, and those that blame it."""
         sides = []
-        for sign, side in zip(SIGNS, (1, -1), strict=True):
-            is_judging = self._by_examples.get(aspect.name, False) & (self._signs == side)
+        for sign in SIGNS:
+            is_judging = self._by_examples.get(aspect.name, False) & (self._signs == polarity_of(sign))
             for claim, clauses in self.clauses.items():
                 if claim.endswith(sign) and self.aspect_of(claim) == aspect.name:
                     is_judging[clauses] = True

@@ -13,7 +13,7 @@ from placebrief.analysis.reviews.evidence import Evidence, Finding, by_weight, e
 from placebrief.analysis.reviews.subjects import WHOLE, Subjects
 from placebrief.analysis.reviews.things import Things
 from placebrief.brief import ClaimCount, Detail, OtherSide, Point, Quote
-from placebrief.facets import SIGNS, facet_of, family, opposite
+from placebrief.facets import SIGNS, facet_of, family, opposite, polarity_of
 from placebrief.readings import NO_ALERT
 from placebrief.text.labels import DEFAULT, thing_label
 
@@ -73,17 +73,18 @@ class Points:
         self._is_quoted[at] = True
         return self._evidence.corpus.quote(at)
 
+    def _leanings(self, claim: str) -> NDArray[np.floating]:
+        """How far the polarity of each of a claim's clauses is on its side."""
+        return polarity_of(claim) * self._evidence.corpus.scores[self._claims.clauses[claim]]
+
     def _is_sure(self, claim: str) -> NDArray[np.bool_]:
-        leaning = (1 if claim.endswith("+") else -1) * self._evidence.corpus.scores[
-            self._claims.clauses[claim]
-        ]
-        return (self._claims.chances[claim] >= SURE_CHANCE) & (leaning > -CONTRARY)
+        return (self._claims.chances[claim] >= SURE_CHANCE) & (self._leanings(claim) > -CONTRARY)
 
     def _of_claim(self, claim: str) -> Finding:
         claims, label = self._claims, self._label(claim)
         clauses, labels = claims.clauses[claim], f"{label} {claims.domain.label(claim, DEFAULT)}"
         merits = SURENESS * claims.chances[claim] - OTHER_CLAIM * self._claims_made[clauses]
-        merits += LEANING * (1 if claim.endswith("+") else -1) * self._evidence.corpus.scores[clauses]
+        merits += LEANING * self._leanings(claim)
         is_sure = self._is_sure(claim)
         quote = self._quote(clauses[is_sure], label, merits[is_sure])
         named = ((self._subjects.names[subject], None, some) for subject, some in self._things.within(claim))
@@ -111,7 +112,7 @@ class Points:
             label = thing_label(name, sign, self._language)
             yield self._evidence.finding(clauses, label, aspect, quote, thing=name, details=details)
 
-    def _discovered(self, sign: int) -> Iterator[Finding]:
+    def _discovered(self, sign: str) -> Iterator[Finding]:
         """Opinions that say the same of one subject, and that no facet fits."""
         corpus, subjects = self._evidence.corpus, self._subjects
         rest = self._claims.unclaimed(sign)
@@ -139,7 +140,7 @@ class Points:
         listed = list(map(self._of_claim, shared))
         # Pages and moderators know a point by its label, so no two may share one.
         distinct: dict[str, Finding] = {}
-        for finding in by_weight([*listed, *things, *self._discovered(1 if sign == "+" else -1)]):
+        for finding in by_weight([*listed, *things, *self._discovered(sign)]):
             distinct.setdefault(finding.point.label, finding)
         return list(distinct.values())[:MAX_POINTS]
 

@@ -9,7 +9,7 @@ from placebrief.analysis.reviews.claims import PlaceClaims
 from placebrief.analysis.reviews.clusters import groups_of
 from placebrief.analysis.reviews.corpus import Indices, Vectors
 from placebrief.analysis.reviews.subjects import WHOLE, Subjects
-from placebrief.facets import facet_of, generic_terms
+from placebrief.facets import facet_of, generic_terms, polarity_of
 from placebrief.readings import NO_ALERT
 
 GENERIC_SIMILARITY = 0.72
@@ -36,7 +36,6 @@ class Things:
     def _terms(self, claim: str) -> Indices:
         """The terms that a claim is made of. Several terms with claims on several aspects cannot be paired."""
         claims, corpus = self._claims, self._claims.corpus
-        sign = 1 if claim.endswith("+") else -1
         found: list[int] = []
         for clause in claims.clauses[claim].tolist():
             own = corpus.terms.of(clause)
@@ -45,7 +44,7 @@ class Things:
             if is_plain and corpus.clauses["alert"][clause] == NO_ALERT:
                 found += own
         terms = np.array(found, np.intp)
-        agrees = sign * corpus.terms.records["polarity"][terms] >= 0
+        agrees = polarity_of(claim) * corpus.terms.records["polarity"][terms] >= 0
         return np.compress(agrees & ~self._is_generic[self._subjects.of_term[terms]], terms)
 
     def within(self, claim: str) -> Iterator[tuple[int, Indices]]:
