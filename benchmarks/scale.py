@@ -51,17 +51,19 @@ def main() -> None:
     options.add_argument(
         "--only", choices=["memory", "pool", "ray", "speed"], required=True, help="speed is pool and ray"
     )
-    options.add_argument("--step", type=int, default=10, help="time the builds on one place in this many")
+    options.add_argument(
+        "--step", type=int, help="use one place in this many: by default 10, and all for memory"
+    )
     given = options.parse_args()
     rows = places_rows(given.data, "opinrank-hotels")
     with TemporaryDirectory() as folder:
         if given.only == "memory":
-            memory(rows, Path(folder))
+            memory(every_nth_place(rows, given.step or 1), Path(folder))
             return
         ways: dict[str, list[object]] = {"two": ["--workers", 2]}
         ways |= {"one": ["--workers", 1]} if given.only != "ray" else {}
         ways |= {"ray": ["--ray", "local"]} if given.only != "pool" else {}
-        seconds = workers(every_nth_place(rows, given.step), Path(folder), ways)
+        seconds = workers(every_nth_place(rows, given.step or 10), Path(folder), ways)
     if "one" in seconds:
         report("Two workers, over one", seconds["one"] / seconds["two"], 1.8)
     if "ray" in seconds:

@@ -92,9 +92,9 @@ def waits(data: Path, folder: Path) -> None:
     report("  over only importing SQLAlchemy and Typer", show / imports)
 
 
-def digest_growth(data: Path, folder: Path) -> None:
-    """All of yelp-restaurants and some of zomato-restaurants, real and distinct, as the reviews of one place."""
-    rows = [*places_rows(data, "yelp-restaurants"), *places_rows(data, "zomato-restaurants")][:25_000]
+def digest_growth(data: Path, folder: Path, count: int) -> None:
+    """Reviews of yelp-restaurants and then of zomato-restaurants, real and distinct, as those of one place."""
+    rows = [*places_rows(data, "yelp-restaurants"), *places_rows(data, "zomato-restaurants")][:count]
     reviews = write_rows((row | {"place_id": "all"} for row in rows), folder / "one.jsonl")
     measured("build", reviews, "--library", folder / "one.db")
     costs = []
@@ -105,7 +105,7 @@ def digest_growth(data: Path, folder: Path) -> None:
             costs.append((timed(digest, some)[1], peak_gigabytes(digest, some)))
     (small_time, small_memory), (large_time, large_memory) = costs
     report(
-        "Digest of 25,000 reviews over that of 2,500: time",
+        f"Digest of {count:,} reviews over that of {count // 10:,}: time",
         large_time / small_time,
         note=f"{large_time:.1f} s and {small_time:.1f} s",
     )
@@ -117,12 +117,13 @@ def digest_growth(data: Path, folder: Path) -> None:
 
 
 def main() -> None:
-    measures = {"build": build_speed, "waits": waits, "digest": digest_growth}
-    options = parser(__doc__, measures)
+    options = parser(__doc__, ("build", "waits", "digest"))
+    options.add_argument("--digested", type=int, default=25_000, help="the reviews of the larger digest")
     options.add_argument(
         "--folder", type=Path, help="keep the digest's library here, so that a rerun reads nothing"
     )
     given = options.parse_args()
+    measures = {"build": build_speed, "waits": waits, "digest": partial(digest_growth, count=given.digested)}
     prepare_reader()
     with TemporaryDirectory() as folder:
         for name in given.only:
