@@ -160,9 +160,15 @@ def serving(library: Path) -> Iterator[str]:
         "--library",
         library,
     ]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+    log = library.with_suffix(".log")  # a line for each request would bury the figures
+    with (
+        log.open("wb") as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as process,
+    ):
         try:
-            yield urlsplit(process.stdout.readline().split()[-1]).netloc
+            if not (greeting := process.stdout.readline()):
+                raise SystemExit(log.read_text(encoding="utf-8"))
+            yield urlsplit(greeting.split()[-1]).netloc
         finally:
             process.terminate()
 
