@@ -6,6 +6,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from placebrief import InputError, Library, NotFoundError
+from placebrief.analysis.drivers import Marks
+from placebrief.text.labels import labels_in
 from placebrief.web.app import create_app
 
 pytestmark = pytest.mark.both_stores
@@ -104,6 +106,29 @@ def test_a_driver_opens_its_reviews_with_its_words_marked(hotels):
     assert found.next_page == 2
     with pytest.raises(NotFoundError):
         view.driver_reviews(market, "satisfied", "words", "bugs")
+
+
+def test_a_view_counts_a_market_again_only_when_its_reviews_change(library, write, monkeypatch):
+    rows = [
+        {"review_id": f"{stars}-{at}", "rating": stars, "text": text}
+        for _, stars, _, text in GUESTS[:3]
+        for at in range(12)
+    ]
+    library.build(write(rows))
+    counted, add = [], Marks.add
+    monkeypatch.setattr(Marks, "add", lambda *arguments: counted.append(add(*arguments)))
+
+    def friendly(labels=None):
+        found = library.view(labels=labels).drivers({}).satisfied.claims
+        return next((one.label, one.satisfied) for one in found if one.claim == "staff.manner+")
+
+    assert friendly() == ("Friendly, helpful staff", 12)
+    once = len(counted)
+    assert friendly("de") == (labels_in("de")["staff.manner+"], 12)
+    library.view().driver_reviews({}, "satisfied", "claims", "staff.manner+")
+    assert len(counted) == once
+    library.forget("review", "5-0")
+    assert friendly() == ("Friendly, helpful staff", 11)
 
 
 def test_a_sample_is_the_same_each_time_and_says_that_it_is_one(hotels, built):

@@ -32,14 +32,15 @@ from placebrief import Library
 from placebrief.cli import main
 from placebrief.web import static_site
 
-def then_killed(produce):
+def then_killed(produce, kept=lambda item: item):
     def killed(*arguments, **options):
-        items = list(produce(*arguments, **options))
+        items = list(map(kept, produce(*arguments, **options)))
         yield from items + items[1:] * 300  # past any buffer
         os.kill(os.getpid(), signal.SIGKILL)
     return killed
 
-Library.table, Library.briefs = then_killed(Library.table), then_killed(Library.briefs)
+Library.tables = then_killed(Library.tables, lambda pair: (pair[0], list(pair[1])))
+Library.briefs = then_killed(Library.briefs)
 static_site._place = then_killed(static_site._place)
 main()
 """

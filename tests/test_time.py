@@ -60,3 +60,14 @@ def test_alerts_show_at_any_count_newest_first_and_old_ones_fold(build, library,
     page = run("show", "inn", "--library", library.path).out
     assert "2 of 4" in page
     assert "pests 1 (last 2019-05)" in page
+
+
+def test_a_period_lists_a_review_as_the_whole_brief_does_though_its_namesake_is_older(library, write):
+    rows = [
+        {"review_id": "1", "source": "google", "date": "2024-03-02", "text": "The garden was lovely."},
+        {"review_id": "1", "source": "booking", "date": "2026-02", "text": "The room was tiny."},
+        {"review_id": "2", "source": "booking", "date": "2026-12-31", "text": "Our room was very small."},
+    ]
+    library.build(write(rows))
+    for period in ({"since": "2026-02-15"}, {"since": "2026", "until": "2026"}):
+        assert library.brief("inn", **period).cons[0].review_ids == ["2", "booking:1"]

@@ -1,6 +1,6 @@
 """The public object: a library of places, their reviews and photos, and their briefs."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
@@ -22,6 +22,7 @@ from placebrief.services.assembly import (
     DEFAULT_TOP,
     Narrowing,
     aspect_of,
+    check_top,
     moderated_outline,
     narrowing_of,
     place_ids,
@@ -297,8 +298,7 @@ class Library:
 
     def find(self, need: str, *, top: int = 10, labels: str | None = None) -> list["Found"]:
         """The places whose guests best bear out a need, such as "a calm hotel with a good breakfast in Leith"."""
-        if top < 1:
-            raise InputError(f"top is {top}. Give 1 or more.")
+        check_top(top)
         return self.view(moderator=True, labels=labels).find(need, size=top).places
 
     def compare(self, *names: str, **options: Any) -> "Comparison":
@@ -402,9 +402,17 @@ class Library:
         with self._database.transaction() as connection:
             return changes_of(connection, places.find(connection, place).id, period, checked_language(labels))
 
-    def table(
+    def table(self, name: "TableName", **options: Any) -> Iterator["Row"]:
+        """The header and then the rows of `places`, `points`, `claims`, `reviews` or `clauses`.
+
+        It takes the options of `tables`.
+        """
+        for _, rows in self.tables([name], **options):
+            yield from rows
+
+    def tables(
         self,
-        name: "TableName",
+        names: Sequence["TableName"],
         *,
         top: int = DEFAULT_TOP,
         place: str | None = None,
@@ -413,14 +421,14 @@ class Library:
         where: Where | None = None,
         changed_since: str | date | None = None,
         labels: str | None = None,
-    ) -> Iterator["Row"]:
-        """The header and then the rows of `places`, `points`, `claims`, `reviews` or `clauses`."""
+    ) -> Iterator[tuple["TableName", Iterable["Row"]]]:
+        """Several tables in one pass, as pairs of a name and some rows. Use each pair before taking the next."""
         from placebrief.services.exports.tables import rows_of
 
         with self._database.transaction() as connection:
             narrowing = narrowing_of(connection, since, until, where)
             ids = place_ids(connection, narrowing, changed_since, place)
-            yield from rows_of(connection, name, top, narrowing, ids, checked_language(labels))
+            yield from rows_of(connection, names, top, narrowing, ids, checked_language(labels))
 
     def frame(self, name: "TableName", *, backend: "Backend | None" = None, **narrowing: Any) -> Any:
         """A `table` as a DataFrame, narrowed by the same options.

@@ -3,13 +3,16 @@ import io
 import json
 import re
 from datetime import datetime
+from itertools import product
 from urllib.parse import urlsplit
 
 import openpyxl
 import pytest
+from openpyxl.utils.escape import unescape
 
 from placebrief.services.exports import spreadsheets
 from placebrief.services.exports.files import MANIFEST
+from placebrief.text import tabular
 from placebrief.text.tabular import write_csv
 
 
@@ -79,6 +82,49 @@ def test_xlsx_keeps_text_as_text_and_goes_on_in_further_sheets(tmp_path, monkeyp
         [text, datetime(2026, 3, 1), -0.5] for text in texts
     ]
     assert {(row[0].data_type, row[0].hyperlink) for row in cells} == {("s", None)}
+
+
+def test_csv_is_what_the_csv_module_writes(monkeypatch):
+    monkeypatch.setattr(tabular, "ROWS_AT_A_TIME", 4)
+    cells = [
+        None,
+        "",
+        "a,b",
+        'a "b"',
+        "a\nb",
+        "a\rb",
+        " a ",
+        "雾",
+        1,
+        1.0,
+        True,
+        "1",
+        0,
+        False,
+        1e-7,
+        0.1 + 0.2,
+    ]
+    for rows in ([[cell] for cell in cells], list(product(cells, repeat=2))):
+        write_csv(rows, ours := io.StringIO(newline=""))
+        csv.writer(theirs := io.StringIO(newline="")).writerows(rows)
+        assert ours.getvalue() == "\ufeff" + theirs.getvalue()
+
+
+def test_xlsx_cells_come_back_whatever_they_hold(tmp_path, monkeypatch):
+    monkeypatch.setattr(tabular, "ROWS_AT_A_TIME", 4)
+    texts = ["<b> & </b>", " padded ", "a\r\nb", "nul\0 bell\a \uffff", "_x0041_", "_x0041_x0042_", "😀"]
+    numbers = [1, 1.0, True, 0, False, -2.5, 1e-7, 1e21]
+    rows = [["cell", "date"], *([cell, "2026-03-09"] for cell in (*texts, *numbers)), [None, "1850-01-01"]]
+    spreadsheets.write_xlsx({"cells": [*rows, ["x" * 40_000, None]]}, tmp_path / "book.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "book.xlsx", read_only=True)["cells"]
+    assert sheet.calculate_dimension() == f"A1:B{len(rows) + 1}"
+    _, *found, old, long = sheet.values
+    assert [unescape(cell) for cell, _ in found[: len(texts)]] == texts
+    assert [(cell, cell is True or cell is False) for cell, _ in found[len(texts) :]] == [
+        (number, isinstance(number, bool)) for number in numbers
+    ]
+    assert {day for _, day in found} == {datetime(2026, 3, 9)}
+    assert (old, long) == ((None, "1850-01-01"), ("x" * 32_767, None))
 
 
 def test_xlsx_has_the_three_tables(run, own, tmp_path):

@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from math import log, sqrt
+from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from placebrief.analysis.reviews.clusters import subsample
 from placebrief.analysis.reviews.corpus import Corpus
 from placebrief.analysis.reviews.evidence import length_fault
 from placebrief.analysis.reviews.points import SURE_CHANCE
+from placebrief.domains import Domain
 from placebrief.facets import family, polarity_of
 from placebrief.records.drivers import Driver, DriverList, PlacedQuote, Side
 from placebrief.records.readings import NO_ALERT, Role
@@ -65,6 +67,30 @@ class _Candidate:
     claim: str | None = None
 
 
+@dataclass
+class _Mark:
+    """A candidate that chance does not explain."""
+
+    weight: float
+    counts: Counter[int]
+    shares: dict[int, float]
+    spellings: Counter[tuple[Domain | None, str]]
+    """How often each word, or each domain's label of a claim, would name it."""
+    uses: list[Use]
+    """By the kind of guest that it marks."""
+    claim: str | None
+
+    def label(self, labels: str | None) -> str:
+        counts: Counter[str] = Counter()
+        for (domain, name), count in self.spellings.items():
+            counts[domain.label(name, labels) if domain else name] += count
+        return min(counts, key=lambda spelling: (-counts[spelling], spelling))
+
+    @cached_property
+    def quotable(self) -> list[Use]:
+        return _quotable(self.uses)
+
+
 def _kinds(corpus: Corpus) -> list[int]:
     ratings = np.array([review.rating for review in corpus.reviews], float)
     by_rating = (ratings >= LEAST_SATISFIED_RATING).astype(int) - (ratings <= MOST_DISSATISFIED_RATING)
@@ -102,7 +128,7 @@ def _z_score(ours: int, our_total: int, theirs: int, their_total: int) -> float:
     return log(cells[0] * cells[3] / (cells[1] * cells[2])) / sqrt(sum(1 / cell for cell in cells))
 
 
-def _quotes(uses: list[Use], quoter: Quoter) -> list[PlacedQuote]:
+def _quotable(uses: list[Use]) -> list[Use]:
     """From different reviews, the typical clauses that plainly say it, and say it as praise or as blame."""
     plain = {
         use.review: use
@@ -118,13 +144,15 @@ def _quotes(uses: list[Use], quoter: Quoter) -> list[PlacedQuote]:
         fit = 2 * corpus.vectors[at] @ centre + corpus.quotable[at] + use.kind * use.polarity + 2 * use.chance
         return float(fit - length_fault(corpus.quote(at).text))
 
-    quotes = (quoter(use.corpus, use.clause) for use in sorted(some, key=score, reverse=True))
-    return list(islice(filter(None, quotes), QUOTES))
+    return sorted(some, key=score, reverse=True)
 
 
 class Marks:
-    def __init__(self, labels: str | None) -> None:
-        self._labels = labels
+    """Once every review is added, it can be ranked again at little cost, under any gate and labels."""
+
+    def __init__(self) -> None:
+        self._domains: dict[Corpus, Domain] = {}
+        self._found: dict[tuple[int, DriverList], list[_Mark]] = {}
         self.guests: Counter[tuple[int, str | None]] = Counter()
         """By kind and language."""
         self._claims: dict[str, list[Use]] = defaultdict(list)
@@ -133,17 +161,16 @@ class Marks:
 
     def add(self, claims: PlaceClaims) -> None:
         corpus = claims.corpus
-        kinds = _kinds(corpus)
+        kinds, self._domains[corpus] = _kinds(corpus), claims.domain
         self.guests.update(zip(kinds, corpus.languages, strict=True))
         # A report belongs among the alerts, where a moderator checks it.
         is_plain = (corpus.clauses["role"] != Role.ASIDE) & (corpus.clauses["alert"] == NO_ALERT)
         kind_of: list[int] = (np.array(kinds, int)[corpus.review_of] * is_plain).tolist()
 
         for claim, clauses in claims.clauses.items():
-            label = claims.domain.label(claim, self._labels)
             for at, chance in zip(clauses.tolist(), claims.chances[claim].tolist(), strict=True):
                 if kind_of[at]:
-                    self._claims[claim].append(Use(corpus, at, kind_of[at], label, chance))
+                    self._claims[claim].append(Use(corpus, at, kind_of[at], claim, chance))
         for aspect in claims.domain.aspects:
             for sign, clauses in zip(KINDS, claims.judging(aspect), strict=True):
                 uses = (Use(corpus, at, kind_of[at], aspect.name) for at in clauses.tolist() if kind_of[at])
@@ -182,15 +209,18 @@ class Marks:
                 if len(uses) >= MIN_REVIEWS:
                     yield _Candidate({one: self.guests[one, code] for one in KINDS}, _telling(uses))
 
-    def ranked(
-        self, kind: int, name: DriverList, quoter: Quoter, only: str | None = None
-    ) -> Iterator[tuple[Driver, list[Use]]]:
-        """Those that chance does not explain, each with its uses by that kind of guest. `only` is one's key.
+    def _spellings(self, candidate: _Candidate) -> Counter[tuple[Domain | None, str]]:
+        spellings: Counter[tuple[Domain | None, str]] = Counter()
+        for (corpus, label), count in Counter(map(attrgetter("corpus", "label"), candidate.uses)).items():
+            spellings[self._domains[corpus] if candidate.claim else None, label] += count
+        return spellings
 
-        Claims and aspects rank by the gap between their shares. Words rank by their share times the log of the
-        ratio, or "room" would beat "rude" by being everywhere.
+    def _marks(self, kind: int, name: DriverList) -> Iterator[_Mark]:
+        """Claims and aspects weigh the gap between their shares.
+
+        Words weigh their share times the log of the ratio, or "room" would beat "rude" by being everywhere.
         """
-        found, everyone = [], self._total(kind)
+        everyone = self._total(kind)
         for candidate in self._candidates(kind, name):
             totals, counts = candidate.totals, Counter({u.review: u.kind for u in candidate.uses}.values())
             if counts[kind] < MIN_REVIEWS or not totals[-kind]:
@@ -202,20 +232,29 @@ class Marks:
                 if name == "words":
                     ratio = shares[kind] / max(shares[-kind], 0.5 / totals[-kind])
                     weight = counts[kind] / everyone * log(ratio)
-                spellings = Counter(use.label for use in candidate.uses)
-                label = min(spellings, key=lambda spelling: (-spellings[spelling], spelling))
-                found.append((-round(weight, 9), label, counts, shares, candidate))
-        for _, label, counts, shares, candidate in sorted(found, key=lambda one: one[:2]):
-            own = [use for use in candidate.uses if use.kind == kind]
-            if only in (None, candidate.claim or label) and (quotes := _quotes(own, quoter)):
-                rounded = round(shares[SATISFIED], 4), round(shares[DISSATISFIED], 4)
-                yield (
-                    Driver(label, counts[SATISFIED], counts[DISSATISFIED], *rounded, quotes, candidate.claim),
-                    own,
+                own = [use for use in candidate.uses if use.kind == kind]
+                yield _Mark(
+                    round(weight, 9), counts, shares, self._spellings(candidate), own, candidate.claim
                 )
 
-    def side(self, kind: int, top: int, quoter: Quoter) -> Side:
+    def ranked(
+        self, kind: int, name: DriverList, labels: str | None, quoter: Quoter, only: str | None = None
+    ) -> Iterator[tuple[Driver, list[Use]]]:
+        """Those that chance does not explain, each with its uses by that kind of guest. `only` is one's key."""
+        if (kind, name) not in self._found:
+            self._found[kind, name] = list(self._marks(kind, name))
+        named = [(mark.label(labels), mark) for mark in self._found[kind, name]]
+        for label, mark in sorted(named, key=lambda one: (-one[1].weight, one[0])):
+            if only not in (None, mark.claim or label):
+                continue
+            passed = filter(None, (quoter(use.corpus, use.clause) for use in mark.quotable))
+            if quotes := list(islice(passed, QUOTES)):
+                counts = mark.counts[SATISFIED], mark.counts[DISSATISFIED]
+                shares = round(mark.shares[SATISFIED], 4), round(mark.shares[DISSATISFIED], 4)
+                yield Driver(label, *counts, *shares, quotes, mark.claim), mark.uses
+
+    def side(self, kind: int, top: int, labels: str | None, quoter: Quoter) -> Side:
         def listed(name: DriverList) -> list[Driver]:
-            return [driver for driver, _ in islice(self.ranked(kind, name, quoter), top)]
+            return [driver for driver, _ in islice(self.ranked(kind, name, labels, quoter), top)]
 
         return Side(self._total(kind), listed("aspects"), listed("words"), listed("claims"))

@@ -1,11 +1,10 @@
 """The commands that take a library to other people: the website, exports and backups."""
 
-import codecs
 import gc
 import secrets
 import signal
 import sys
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 
@@ -16,11 +15,11 @@ from placebrief.cli.options import DEFAULT_LIBRARY, Labels, Location, Since, Top
 from placebrief.cli.terminal import json_line, progress, say, without_controls
 from placebrief.errors import InputError
 from placebrief.text.labels import checked_language
-from placebrief.text.tabular import write_csv
+from placebrief.text.tabular import BYTE_ORDER_MARK, csv_text, write_csv
 from placebrief.text.words import counted
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping
+    from collections.abc import Iterable, Mapping, Sequence
 
     from placebrief.services.exports.tables import Row
 
@@ -74,7 +73,7 @@ def serve(
         if browser or (browser is None and server.is_local and (server.is_new or sys.stdout.isatty())):
             server.open_browser()
         gc.freeze()  # or each full collection walks every imported module, and stalls a request
-        server.warm_feed()
+        server.warm()
         with logging_requests(log), suppress(KeyboardInterrupt):
             server.run()
 
@@ -91,40 +90,47 @@ def _export_jsonl(briefs: "Iterable[placebrief.Brief]", output: Path | None, lib
     say(f"Wrote {output}.")
 
 
-def _single(tables: "Mapping[str, Iterable[Row]]") -> "Iterable[Row]":
-    return tables["points"] if len(tables) > 1 else next(iter(tables.values()))
+def _single(names: "Sequence[Table]") -> Table:
+    return "points" if len(names) > 1 else names[0]
 
 
-def _files(tables: "Mapping[str, Iterable[Row]]", output: str, suffix: str) -> "dict[Path, Iterable[Row]]":
+def _files(names: "Sequence[Table]", output: str, suffix: str) -> dict[Table, Path]:
     """One table's file, or a folder with a file for each."""
     from placebrief.services.exports.files import make_folder, names_folder
 
     if Path(output).suffix and not names_folder(output):
-        return {Path(output): _single(tables)}
+        return {_single(names): Path(output)}
     make_folder(Path(output))
-    return {Path(output, name + suffix): rows for name, rows in tables.items()}
+    return {name: Path(output, name + suffix) for name in names}
 
 
-def _export_csv(tables: "Mapping[str, Iterable[Row]]", output: str | None, library: Path | None) -> None:
+def _export_csv(
+    library: "placebrief.Library", names: "Sequence[Table]", output: str | None, options: dict[str, Any]
+) -> None:
     from placebrief.services.exports.files import writing
 
     if output is None:
-        rows = _single(tables)
+        rows = library.table(_single(names), **options)
         write_csv(map(without_controls, rows) if sys.stdout.isatty() else rows, sys.stdout)
         return
-    for target, rows in _files(tables, output, ".csv").items():
-        with writing(target, library) as file:
-            write_csv(rows, codecs.getwriter("utf-8")(file))
+    targets = _files(names, output, ".csv")
+    with ExitStack() as stack:
+        files = {name: stack.enter_context(writing(path, library.path)) for name, path in targets.items()}
+        for file in files.values():
+            file.write(BYTE_ORDER_MARK.encode())
+        for name, some in library.tables(list(targets), **options):
+            files[name].writelines(map(str.encode, csv_text(some)))
+    for target in targets.values():
         say(f"Wrote {target}.")
 
 
-def _export_parquet(tables: "Mapping[str, Iterable[Row]]", output: str, library: Path | None) -> None:
+def _export_parquet(tables: "Mapping[Table, Iterable[Row]]", output: str, library: Path | None) -> None:
     from placebrief.services.exports.files import writing
     from placebrief.services.exports.frames import write_parquet
 
-    for target, rows in _files(tables, output, ".parquet").items():
+    for name, target in _files(list(tables), output, ".parquet").items():
         with writing(target, library) as file:
-            write_parquet(rows, file)
+            write_parquet(tables[name], file)
         say(f"Wrote {target}.")
 
 
@@ -201,14 +207,13 @@ def export(
         checked_language(labels)
         if place is not None:
             opened.brief(place)
-        tables = {
-            name: opened.table(name, top=top, labels=labels, **chosen)
-            for name in ([table] if table else get_args(Table) if form == "parquet" else _USUAL_TABLES)
-        }
+        names = [table] if table else get_args(Table) if form == "parquet" else _USUAL_TABLES
+        chosen |= {"top": top, "labels": labels}
+        tables = {name: opened.table(name, **chosen) for name in names}
         if form == "jsonl":
-            _export_jsonl(opened.briefs(top=top, labels=labels, **chosen), path, opened.path)
+            _export_jsonl(opened.briefs(**chosen), path, opened.path)
         elif form == "csv":
-            _export_csv(tables, output, opened.path)
+            _export_csv(opened, names, output, chosen)
         elif form == "parquet":
             _export_parquet(tables, output or "placebrief-tables", opened.path)
         elif form == "xlsx":

@@ -4,10 +4,10 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 from placebrief.text.placeholders import is_placeholder
 from placebrief.text.words import CHANCE_WORDS, length_in_words, squashed
@@ -138,6 +138,14 @@ class Review:
             object.__setattr__(self, "scores", tuple(map(tuple, self.scores)))
         if self.reply or self.replied:
             object.__setattr__(self, "is_replied", True)
+
+    @classmethod
+    def of_values(cls, values: Iterable[object]) -> Self:
+        """From every field in order, as a library stores them. It takes a third of the time of a call."""
+        review = object.__new__(cls)
+        vars(review).update(zip(cls.__dataclass_fields__, values, strict=True))
+        review.__post_init__()
+        return review
 
     def without_managers_fields(self) -> "Review":
         if self.is_replied is None and not (self.scores or self.url):

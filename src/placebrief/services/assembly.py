@@ -16,7 +16,7 @@ from placebrief.errors import InputError, LibraryError, PlaceNotFoundError
 from placebrief.records.brief import AspectScore, Brief
 from placebrief.records.clause_table import ClauseTable
 from placebrief.records.decisions import ModerationState
-from placebrief.records.reviews import Review
+from placebrief.records.reviews import ReadReview, Review
 from placebrief.records.segments import Selection, Where
 from placebrief.store import briefs, decisions, places, reviews
 from placebrief.text.periods import bound, moment, within
@@ -48,6 +48,9 @@ class Narrowing:
     def keeps(self, review: Review) -> bool:
         in_period = not (self.since or self.until) or within(review.date, self.since, self.until)
         return in_period and (not self.selection or self.selection.keeps(review))
+
+    def load(self, connection: sql.Connection, place_id: str) -> list[ReadReview]:
+        return reviews.load(connection, place_id, self.keeps if self else None, self.since, self.until)
 
 
 EVERY_REVIEW = Narrowing()
@@ -127,14 +130,13 @@ def materials_of(
     from placebrief.services.materials import load_materials
 
     is_dated = narrowing.since or narrowing.until
-    if is_dated and (dates := reviews.dates(connection, brief.place.id)) and not any(dates.values()):
+    if is_dated and reviews.lacks_dates(connection, brief.place.id):
         raise InputError(
             f"The reviews of {brief.place.name} have no dates, so they cannot be divided by date."
         )
     materials = load_materials(connection, brief.place.id, with_items=False)
     if with_reviews:
-        kept = reviews.load(connection, brief.place.id, narrowing.keeps if narrowing else None)
-        materials = replace(materials, reviews=kept)
+        materials = replace(materials, reviews=narrowing.load(connection, brief.place.id))
     domains = [domain for domain in materials.domains if domain.name == brief.place.domain]
     is_unread = complete and reviews.unread(connection, brief.place.id, reader_version())
     if not domains or materials.missing_examples() or is_unread:
@@ -159,12 +161,7 @@ def clause_table_of(
         from placebrief.analysis.clauses import table_of
 
         return table_of(materials_of(connection, brief, narrowing))
-    from placebrief.records.readings import joined
-
-    read = {item.review.id: item.readings.values() for item in reviews.load(connection, brief.place.id)}
-    clauses = joined([reading.clauses for review_id in table.review_ids for reading in read[review_id]])
-    polarities, scores, roles = (clauses[name].tolist() for name in ("polarity", "score", "role"))
-    return replace(table, polarities=polarities, scores=scores, roles=roles)
+    return table
 
 
 class CountedReviews(NamedTuple):
@@ -189,7 +186,7 @@ def counted_reviews(
         if len(left_out) == brief.repeats:  # or else the reader failed on some
             return CountedReviews(live, left_out, read)
 
-    kept = reviews.load(connection, place_id, narrowing.keeps)
+    kept = narrowing.load(connection, place_id)
     distinct = {item.review.id: item for item in without_repeats(kept)}
     return CountedReviews(
         [item.review for item in kept],
@@ -198,22 +195,35 @@ def counted_reviews(
     )
 
 
+def check_top(top: int) -> None:
+    if top < 1:
+        raise InputError(f"top is {top}. Give 1 or more.")
+
+
+def every_point(
+    connection: sql.Connection,
+    place_id: str,
+    narrowing: Narrowing,
+    labels: str | None,
+    *,
+    with_peers: bool = True,
+) -> Brief:
+    """Without `with_peers`, nothing is set beside the other places, and its keywords are all the candidates."""
+    state = decisions.state_of(connection, place_id)
+    # A narrowed brief has evidence of its own, and needs the whole one's only to match decisions.
+    whole = stored_brief(connection, place_id, with_evidence=not narrowing or bool(state.on("point")))
+    return assembled(connection, whole, state, narrowing, labels, with_peers=with_peers)
+
+
 def read_brief(
     connection: sql.Connection,
     place_id: str,
     top: int = DEFAULT_TOP,
     narrowing: Narrowing = EVERY_REVIEW,
     labels: str | None = None,
-    *,
-    with_peers: bool = True,
 ) -> Brief:
-    """Without `with_peers`, nothing is set beside the other places, and its keywords are all the candidates."""
-    if top < 1:
-        raise InputError(f"top is {top}. Give 1 or more.")
-    state = decisions.state_of(connection, place_id)
-    # A narrowed brief has evidence of its own, and needs the whole one's only to match decisions.
-    whole = stored_brief(connection, place_id, with_evidence=not narrowing or bool(state.on("point")))
-    return specific(assembled(connection, whole, state, narrowing, labels, with_peers=with_peers), top)
+    check_top(top)
+    return specific(every_point(connection, place_id, narrowing, labels), top)
 
 
 def assembled(

@@ -1,8 +1,10 @@
 """A market's reviews, out of the library, and their drivers."""
 
+import dataclasses
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby, islice
 
 import sqlalchemy as sql
@@ -12,7 +14,7 @@ from placebrief.analysis.drivers import KINDS, Marks, Use
 from placebrief.analysis.moderation.contacts import MASK
 from placebrief.analysis.moderation.points import hidden_words
 from placebrief.analysis.reviews.claims import PlaceClaims
-from placebrief.analysis.reviews.corpus import Corpus
+from placebrief.analysis.reviews.corpus import Corpus, Vectors
 from placebrief.domains import Domain
 from placebrief.errors import InputError, LibraryError, NotFoundError
 from placebrief.models.reader import reader_version
@@ -29,7 +31,7 @@ from placebrief.records.readings import NO_ALERT
 from placebrief.records.reviews import ReadReview, Review
 from placebrief.records.segments import Where, segment_value
 from placebrief.records.spans import Spans
-from placebrief.services.assembly import Narrowing, outline_of, selection_of
+from placebrief.services.assembly import Narrowing, check_top, outline_of, selection_of
 from placebrief.services.gate import OpenGate
 from placebrief.store import domains, markets, reviews
 from placebrief.store.statements import chunks
@@ -38,6 +40,8 @@ from placebrief.text.periods import bound
 from placebrief.text.words import folded
 
 REVIEWS_AT_A_TIME = 2000
+_Sampled = tuple[str, Review, bytes]
+"""A review between its domain's key and its readings."""
 
 
 def _checked(market: Where) -> dict[str, list[str]]:
@@ -65,7 +69,7 @@ def _language_of(review: Review) -> str | None:
     return review.language or detect(" ".join(review.parts().values()), guess=True)
 
 
-def _reviews_of(connection: sql.Connection, market: dict[str, list[str]]) -> Iterator[tuple[str, ReadReview]]:
+def _reviews_of(connection: sql.Connection, market: dict[str, list[str]]) -> Iterator[_Sampled]:
     since, until = (bound(market[end][-1], end) if end in market else None for end in ("since", "until"))
     guests = {field: market[field] for field in MARKET_FIELDS[5:] if field in market}
     narrowing = Narrowing(since, until, selection_of(connection, guests))
@@ -80,7 +84,48 @@ def _reviews_of(connection: sql.Connection, market: dict[str, list[str]]) -> Ite
             continue
         if not codes or _language_of(review) in codes:
             seen.add(content)
-            yield domain, reviews.with_readings(review, data)
+            yield domain, review, data
+
+
+@dataclass(frozen=True)
+class _Sample:
+    """All that a market's counts are made from, so equal samples have equal counts."""
+
+    found: tuple[_Sampled, ...]
+    domains: tuple[tuple[str, Domain], ...]
+    redacted: Callable[[Review], Review]
+    examples: dict[str, Vectors] = dataclasses.field(compare=False)
+    """They follow from the domains and the reader."""
+
+    def __hash__(self) -> int:
+        return len(self.found)  # hashing every review would take longer than comparing them
+
+
+def _counted(sample: _Sample) -> Marks:
+    by_domain: dict[str, list[ReadReview]] = defaultdict(list)
+    for key, review, data in sample.found:
+        by_domain[key].append(
+            ReadReview(sample.redacted(review), reviews.with_readings(review, data).readings)
+        )
+    marks = Marks()
+    with threadpool_limits(1):
+        for key, domain in sample.domains:
+            items = by_domain[key]
+            # Where the domain has no kind, each place's own claims decide its kind.
+            by_place = groupby(
+                sorted(items, key=lambda item: item.review.place_id), lambda item: item.review.place_id
+            )
+            for some in (
+                chunks(items, REVIEWS_AT_A_TIME) if domain.kind else (list(own) for _, own in by_place)
+            ):
+                if lexicon := domain.lexicon:
+                    some = [lexicon.extend_review(item, sample.examples) for item in some]
+                marks.add(PlaceClaims(Corpus(some), domain, sample.examples))
+    return marks
+
+
+_last_counted = lru_cache(2)(_counted)
+"""A page sets two markets side by side. Decisions are no part of the counts, and are applied each time."""
 
 
 class Market:
@@ -93,7 +138,10 @@ class Market:
         sample: int,
         labels: str | None,
         gate_type: type[OpenGate] = OpenGate,
+        *,
+        remember: bool = False,
     ) -> None:
+        """With `remember`, the counts stay in memory, for the next market that has the very same reviews."""
         if sample < 1:
             raise InputError(f"sample is {sample}. Give 1 or more.")
         self._connection, self._gate_type, self._given = connection, gate_type, _checked(market)
@@ -101,27 +149,17 @@ class Market:
         found = list(islice(_reviews_of(connection, self._given), sample + 1))
         if self._given and not found:
             raise InputError(f"No review is of {title_of(self._given)}. Give a wider market.")
-        self._reviews, self._is_sample = [item.review for _, item in found[:sample]], len(found) > sample
-        by_domain: dict[str, list[ReadReview]] = defaultdict(list)
-        for key, item in found[:sample]:
-            by_domain[key].append(replace(item, review=gate_type.redacted(item.review)))
-        self._marks = Marks(labels)
-        with threadpool_limits(1):
-            for key, items in sorted(by_domain.items()):
-                self._count(domains.load(connection, key), items)
-
-    def _count(self, domain: Domain, items: list[ReadReview]) -> None:
-        examples = domains.vectors(self._connection, reader_version())
-        if not set(domain.phrases()) <= set(examples):
+        self._reviews, self._is_sample = [review for _, review, _ in found[:sample]], len(found) > sample
+        keys = sorted({key for key, *_ in found[:sample]})
+        used = tuple((key, domains.load(connection, key)) for key in keys)
+        examples = domains.vectors(connection, reader_version())
+        if not all(examples.keys() >= set(domain.phrases()) for _, domain in used):
             raise LibraryError("The library is not up to date. Run `placebrief build` first.")
-        # Where the domain has no kind, each place's own claims decide its kind.
-        by_place = groupby(
-            sorted(items, key=lambda item: item.review.place_id), lambda item: item.review.place_id
+        count = _last_counted if remember else _counted
+        self._marks, self._labels = (
+            count(_Sample(tuple(found[:sample]), used, gate_type.redacted, examples)),
+            labels,
         )
-        for some in chunks(items, REVIEWS_AT_A_TIME) if domain.kind else (list(own) for _, own in by_place):
-            if lexicon := domain.lexicon:
-                some = [lexicon.extend_review(item, examples) for item in some]
-            self._marks.add(PlaceClaims(Corpus(some), domain, examples))
 
     def gate_of(self, place_id: str) -> tuple[OpenGate, Spans]:
         """With the words that the place's moderators have hidden."""
@@ -154,9 +192,10 @@ class Market:
         return quote and self.gate_of(quote.place_id)[0].published(quote)
 
     def drivers(self, top: int) -> Drivers:
-        if top < 1:
-            raise InputError(f"top is {top}. Give 1 or more.")
-        satisfied, dissatisfied = (self._marks.side(kind, top, self._published) for kind in KINDS)
+        check_top(top)
+        satisfied, dissatisfied = (
+            self._marks.side(kind, top, self._labels, self._published) for kind in KINDS
+        )
         languages: Counter[str] = Counter()
         for (_, code), count in self._marks.guests.items():
             languages.update({code: count} if code else {})
@@ -172,6 +211,8 @@ class Market:
         )
 
     def driver(self, guests: Guests, name: DriverList, key: str) -> tuple[Driver, list[Use]]:
-        for driver, uses in self._marks.ranked(KINDS[guests != "satisfied"], name, self._published, key):
+        for driver, uses in self._marks.ranked(
+            KINDS[guests != "satisfied"], name, self._labels, self._published, key
+        ):
             return driver, uses
         raise NotFoundError(f'"{key}" does not mark the {guests} guests of {title_of(self._given)}.')

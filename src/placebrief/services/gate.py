@@ -19,7 +19,7 @@ from placebrief.records.clause_table import ClauseTable
 from placebrief.records.reviews import ReadReview, Review, digest_of
 from placebrief.records.spans import Spans
 from placebrief.services.assembly import current_table, stored_brief
-from placebrief.store import decisions, listings, places, queue, reviews
+from placebrief.store import briefs, decisions, listings, places, queue, reviews
 from placebrief.store.blobs import decoding
 
 T = TypeVar("T")
@@ -46,9 +46,9 @@ class OpenGate:
     @cached_property
     def dates(self) -> Mapping[str, str | None]:
         """Of the reviews that the brief may count, and that the place still has."""
-        if self.table:
-            return dict(zip(self.table.review_ids, self.table.dates, strict=True))
-        return reviews.dates(self.connection, self.place_id)
+        is_stale = places.is_stale(self.connection, self.place_id)
+        counted = None if is_stale else briefs.clause_dates(self.connection, self.place_id)
+        return counted or reviews.dates(self.connection, self.place_id)
 
     def load_all(self) -> list[Review]:
         """Not for showing. It saves the queries for each."""

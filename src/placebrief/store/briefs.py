@@ -48,6 +48,13 @@ def clause_table(connection: sql.Connection, place_id: str, *, with_terms: bool 
         return packing.unpack_clauses(data, with_terms=with_terms)
 
 
+def clause_dates(connection: sql.Connection, place_id: str) -> dict[str, str | None] | None:
+    """The date of each review of that table, without the work of decoding its clauses."""
+    data = connection.scalar(_CLAUSES, {"place": place_id})
+    with decoding("brief", place_id):
+        return None if data is None else packing.unpack_dates(data)
+
+
 def domain_name(connection: sql.Connection, place_id: str) -> str | None:
     found: str | None = connection.scalar(sql.select(briefs.c.domain).where(briefs.c.place_id == place_id))
     return found

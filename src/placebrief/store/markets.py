@@ -35,4 +35,4 @@ def shuffled(
     )
     with connection.execute(query, execution_options={"yield_per": 500}) as rows:
         for domain, data, *values in rows:
-            yield domain, Review(*values), data
+            yield domain, Review.of_values(values), data

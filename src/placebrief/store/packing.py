@@ -5,6 +5,7 @@ numbers, so that they take little room and need not be decoded where they are no
 """
 
 import zlib
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
@@ -101,17 +102,22 @@ def pack_brief(brief: Brief) -> tuple[bytes, bytes | None]:
     )
 
 
+def _spans(
+    columns: _Columns, ids: Sequence[str], wanted: set[int] | None
+) -> Sequence[Span] | dict[int, Span]:
+    """By position: every span, or only these."""
+    if wanted == set():
+        return []
+    parts: Iterable[Any] = _spans_in(columns)
+    reviews, *rest = parts if wanted is None else (map(part.__getitem__, wanted) for part in parts)
+    spans = map(Span, map(ids.__getitem__, reviews), *rest)
+    return list(spans) if wanted is None else dict(zip(wanted, spans, strict=True))
+
+
 def _fill(columns: _Columns, items: dict[int, Item]) -> None:
     ids, id_lists, span_lists = columns["ids"], columns["id_lists"], columns["span_lists"]
     numbers = {at: _sums(span_lists[at]) for at in items}
-    wanted = list(set().union(*numbers.values()))
-    reviews, fields, starts, ends = _spans_in(columns) if wanted else ([], [], [], [])
-    plain = [
-        {"review_id": ids[reviews[at]], "field": fields[at], "start": starts[at], "end": ends[at]}
-        for at in wanted
-    ]
-    # Twice as fast as calling a frozen dataclass.
-    spans = dict(zip(wanted, msgspec.convert(plain, list[Span]), strict=True))
+    spans = _spans(columns, ids, None if len(items) == len(span_lists) else set().union(*numbers.values()))
     for at, item in items.items():
         for empty, some in zip(_id_lists(item), id_lists[at], strict=True):
             empty += map(ids.__getitem__, some)
@@ -149,14 +155,22 @@ def pack_clauses(table: ClauseTable) -> bytes:
             aspect: {side: _steps(clauses) for side, clauses in sides.items()}
             for aspect, sides in table.judgements.items()
         },
+        polarities=table.polarities,
+        scores=array("b", table.scores).tobytes(),
+        roles=table.roles,
         term_clauses=_steps(table.term_clauses),
         term_starts=list(map(sub, table.term_starts, _term_bases(table.starts, table.term_clauses))),
         term_lengths=list(map(sub, table.term_ends, table.term_starts)),
     )
 
 
+def unpack_dates(data: bytes) -> dict[str, str | None]:
+    columns = _Columns(data)
+    return dict(zip(columns["ids"], columns["dates"], strict=True))
+
+
 def unpack_clauses(data: bytes, *, with_terms: bool = True) -> ClauseTable:
-    """Polarities, scores and roles are not stored, since the readings have them."""
+    """Without `with_terms`, it has no polarities, scores or roles either."""
     columns = _Columns(data)
     table = ClauseTable(
         columns["ids"],
@@ -174,6 +188,9 @@ def unpack_clauses(data: bytes, *, with_terms: bool = True) -> ClauseTable:
     starts = list(map(add, columns["term_starts"], _term_bases(table.starts, clauses)))
     return replace(
         table,
+        polarities=columns["polarities"],
+        scores=array("b", columns["scores"]).tolist(),
+        roles=columns["roles"],
         term_clauses=clauses,
         term_starts=starts,
         term_ends=list(map(add, starts, columns["term_lengths"])),

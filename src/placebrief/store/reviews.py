@@ -21,6 +21,8 @@ _WITH_READINGS = (
     .select_from(reviews.outerjoin(readings, _READ))
     .where(reviews.c.place_id.in_(sql.bindparam("places", expanding=True)), _LIVE)
 )
+_NAMESAKES = reviews.alias()
+"""A review is loaded with all that share its id, since they decide how it is listed."""
 _WITH_IDS = sql.select(*_FIELDS).where(
     reviews.c.place_id == sql.bindparam("place"), reviews.c.id.in_(sql.bindparam("ids", expanding=True))
 )
@@ -29,7 +31,7 @@ _WITH_IDS = sql.select(*_FIELDS).where(
 def _select(connection: sql.Connection, test: sql.ColumnElement[bool], place_id: str | None) -> list[Review]:
     within = sql.true() if place_id is None else reviews.c.place_id == place_id
     query = sql.select(*_FIELDS).where(test, within).order_by(reviews.c.place_id, reviews.c.id)
-    return [Review(*row) for row in connection.execute(query)]
+    return [Review.of_values(row) for row in connection.execute(query).all()]
 
 
 def of_place(connection: sql.Connection, place_id: str) -> list[Review]:
@@ -97,7 +99,7 @@ def count_unread(
 def unread(connection: sql.Connection, place_id: str, model: str) -> dict[bytes, dict[str, str]]:
     """The texts of a place that this model has not read, by their content."""
     query = sql.select(reviews.c.content, *_FIELDS).where(reviews.c.place_id == place_id, _unread(model))
-    return {content: Review(*values).parts() for content, *values in connection.execute(query)}
+    return {content: Review.of_values(values).parts() for content, *values in connection.execute(query)}
 
 
 def save_readings(connection: sql.Connection, model: str, results: Mapping[bytes, bytes]) -> None:
@@ -130,7 +132,7 @@ def by_listed_id(connection: sql.Connection, place_id: str, ids: Iterable[str]) 
         for row in connection.execute(_WITH_IDS, {"place": place_id, "ids": chunk})
         if not row.deleted
     )
-    return {review.id: review for review in as_listed([Review(*row) for row in rows])}
+    return {review.id: review for review in as_listed([Review.of_values(row) for row in rows])}
 
 
 def _column(connection: sql.Connection, place_id: str, name: str) -> dict[str, Any]:
@@ -146,6 +148,12 @@ def public_ids(connection: sql.Connection, place_id: str) -> dict[str, str]:
     )
     rows = connection.execute(query).all()
     return {key: public for bare, source, public in rows for key in (bare, f"{source}:{bare}")}
+
+
+def lacks_dates(connection: sql.Connection, place_id: str) -> bool:
+    """Whether a place has reviews, and none has a date."""
+    own = sql.exists().where(reviews.c.place_id == place_id, _LIVE)
+    return bool(connection.scalar(sql.select(own & ~own.where(reviews.c.date != ""))))
 
 
 def dates(connection: sql.Connection, place_id: str) -> dict[str, str | None]:
@@ -196,20 +204,41 @@ def with_readings(review: Review, data: bytes | None) -> ReadReview:
 
 
 def load(
-    connection: sql.Connection, place_id: str, keeps: Callable[[Review], bool] | None = None
+    connection: sql.Connection,
+    place_id: str,
+    keeps: Callable[[Review], bool] | None = None,
+    since: str | None = None,
+    until: str | None = None,
 ) -> list[ReadReview]:
-    """A place's reviews, or those that pass a test, in order of their ids as briefs give them."""
-    return load_each(connection, [place_id], keeps).get(place_id, [])
+    """A place's reviews, or those that pass a test, in order of their ids as briefs give them.
+
+    If the test passes only those of a period, `since` and `until` spare it the other months.
+    """
+    query, month = _WITH_READINGS, sql.func.substr(_NAMESAKES.c.date, 1, 7)
+    if since or until:
+        ids = sql.select(_NAMESAKES.c.id).where(
+            _NAMESAKES.c.place_id == place_id,
+            month.between(f"{since or '0000'}-00"[:7], f"{until or '9999'}-12"[:7]),
+        )
+        query = query.where(reviews.c.id.in_(ids))
+    return _loaded(connection, query, [place_id], keeps).get(place_id, [])
 
 
-def load_each(
-    connection: sql.Connection, place_ids: Iterable[str], keeps: Callable[[Review], bool] | None = None
-) -> dict[str, list[ReadReview]]:
+def load_each(connection: sql.Connection, place_ids: Iterable[str]) -> dict[str, list[ReadReview]]:
     """Of those of the places that have any."""
+    return _loaded(connection, _WITH_READINGS, place_ids, None)
+
+
+def _loaded(
+    connection: sql.Connection,
+    query: sql.Select[*tuple[Any, ...]],
+    place_ids: Iterable[str],
+    keeps: Callable[[Review], bool] | None,
+) -> dict[str, list[ReadReview]]:
     rows = defaultdict(list)
     for chunk in chunks(place_ids):
-        for data, *values in connection.execute(_WITH_READINGS, {"places": chunk}).all():
-            review = Review(*values)
+        for data, *values in connection.execute(query, {"places": chunk}).all():
+            review = Review.of_values(values)
             rows[review.place_id].append((review, data))
 
     def in_order(found: Sequence[Review], data: Sequence[bytes | None]) -> list[ReadReview]:

@@ -56,7 +56,7 @@ def load(connection: sql.Connection, place_id: str) -> tuple[list[Stored], dict[
     versions = {key: unpacked(data, place_id) for key, data in connection.execute(_OTHERS, place)}
     others, stored = set(versions), []
     for number, key, given, *values in connection.execute(_CURRENT, place):
-        stored.append(Stored(number, key, review := Review(*values)))
+        stored.append(Stored(number, key, review := Review.of_values(values)))
         versions[key] = replace(review, **msgspec.msgpack.decode(given)) if given else review
     return stored, versions, others
 

@@ -4,6 +4,7 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from datetime import date as Date
+from functools import lru_cache
 
 from placebrief.errors import InputError
 from placebrief.text.dates import to_date
@@ -41,5 +42,6 @@ def first_day(date: str) -> Date:
     return Date.fromisoformat(f"{date}-01"[:10])
 
 
+@lru_cache(4096)
 def period_name(date: str, quarterly: bool) -> str:
     return f"{date[:4]}-Q{(int(date[5:7]) + 2) // 3}" if quarterly else date[:7]

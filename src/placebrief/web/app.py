@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 from http import HTTPStatus
 from importlib.metadata import version
 
+import anyio
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
@@ -96,7 +97,11 @@ def _explain(request: Request, error: Exception) -> Response:
 @asynccontextmanager
 async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with closing(app.state.uploads), closing(app.state.supervisor):
-        yield
+        async with anyio.create_task_group() as background:
+            if app.state.warms_drivers:
+                background.start_soon(app.state.slow_lane.warm, app.state.library.view())
+            yield
+            background.cancel_scope.cancel()
 
 
 def create_app(
@@ -117,7 +122,7 @@ def create_app(
         telemetry={"auto_configure": False, "tracing": False, "metrics": False, "logs": False},
     )
     app.state.library, app.state.keys = library, Keys(token)
-    app.state.slow_lane = SlowLane(library)
+    app.state.slow_lane, app.state.warms_drivers = SlowLane(library), False
     # A brief's address takes the whole rest of the path, so those below a place come first.
     for router in (manage_api.router, manage_pages.router):
         app.include_router(router)

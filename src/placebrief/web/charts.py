@@ -1,7 +1,9 @@
 """The geometry of the charts. Templates draw it as SVG, so that no script and no inline style is needed."""
 
 from collections.abc import Mapping
+from itertools import repeat
 from math import ceil
+from operator import truediv
 from typing import NamedTuple
 
 from placebrief.records.brief import AspectScore, Period
@@ -39,15 +41,19 @@ def _chart(
     period: Period, above: Mapping[str, int], below: Mapping[str, int], *, as_share: bool
 ) -> Chart | None:
     names = last_periods(period, MOST_PERIODS)
-    wholes = {name: max(period.reviews.get(name, 0), 1) if as_share else 1 for name in names}
-    top, bottom = (max(side.get(name, 0) / wholes[name] for name in names) for side in (above, below))
+    totals, ups, downs = (list(map(side.get, names, repeat(0))) for side in (period.reviews, above, below))
+    wholes = [total or 1 for total in totals] if as_share else [1] * len(names)
+    top, bottom = (max(map(truediv, side, wholes)) for side in (ups, downs))
     if len(names) < 3 or not top + bottom:
         return None
-    columns = []
-    for name in names:
-        counts = above.get(name, 0), below.get(name, 0)
-        rise, fall = (round(100 * count / wholes[name] / (top + bottom), 1) for count in counts)
-        columns.append(Column(name, *counts, period.reviews.get(name, 0), rise, fall))
+    rises, falls = (
+        [
+            round(100 * count / whole / (top + bottom), 1) if count else 0.0
+            for count, whole in zip(side, wholes, strict=True)
+        ]
+        for side in (ups, downs)
+    )
+    columns = list(map(Column, names, ups, downs, totals, rises, falls))
     return Chart(columns, round(100 * top / (top + bottom), 1))
 
 

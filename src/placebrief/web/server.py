@@ -66,7 +66,7 @@ class Server:
         except BaseException:
             self._listener.close()
             raise
-        self._supervisor = app.state.supervisor
+        self._state = app.state
         self._keys, self.is_local = app.state.keys, host.lower() in LOOPBACK
         # Not this access log: it would hold the sign-in link, and what visitors search for.
         options = uvicorn.Config(
@@ -82,9 +82,10 @@ class Server:
         self.url = f"http://{name}:{self._listener.getsockname()[1]}"
         self.sign_in_link = f"{self.url}/sign-in?{urlencode({'token': token})}"
 
-    def warm_feed(self) -> None:
-        """Otherwise the feed's worker starts with the first post."""
-        self._supervisor.wake()
+    def warm(self) -> None:
+        """Otherwise the feed's worker starts with the first post, and drivers are counted for their first visitor."""
+        self._state.supervisor.wake()
+        self._state.warms_drivers = True
 
     def open_browser(self) -> None:
         """Signed in, on this machine's desktop if it has one."""

@@ -1,6 +1,7 @@
 """Questions and drivers take seconds of a core, so they queue for a process of their own, and pages never wait."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, partial
 from typing import Any, TypeVar
 
@@ -8,7 +9,7 @@ import anyio
 from fastapi import HTTPException
 
 from placebrief.analysis.answers.questions import MAX_LENGTH, checked, counted_facets, needs_answerer
-from placebrief.errors import InputError, NotFoundError
+from placebrief.errors import InputError, NotFoundError, PlacebriefError
 from placebrief.library import Library
 from placebrief.models import reranker
 from placebrief.models.answerer import PREPARED
@@ -78,6 +79,12 @@ class SlowLane:
 
     async def drivers(self, view: View, market: Where) -> Drivers:
         return await self._remembered(view, partial(View.drivers, market=market))
+
+    async def warm(self, view: View) -> None:
+        """Count the whole market before a visitor asks for it. Any fault is left for that visitor's page."""
+        with suppress(PlacebriefError, HTTPException):
+            if (await anyio.to_thread.run_sync(view.overview)).places > 1:
+                await self.drivers(view, {})
 
     async def driver_reviews(self, view: View, market: Where, **which: Any) -> DriverReviews:
         return await self._remembered(view, partial(View.driver_reviews, market=market, **which))

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from placebrief.analysis.moderation.contacts import MASK
@@ -25,6 +26,7 @@ def explain_masks(value: object) -> object:
     return _MASKED.sub("[contact removed]", value) if type(value) is str and MASK in value else value
 
 
+@lru_cache(4096)
 def spoken_date(date: str | None) -> str:
     """A year, a quarter, a month or a day."""
     year, month, day = [*(date or "").split("-"), "", ""][:3]

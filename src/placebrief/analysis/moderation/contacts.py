@@ -50,7 +50,8 @@ _START = rf"(?<!{_LETTER})"
 _NAME = rf"{_LETTER}(?:(?:{_LETTER}|[.-]){{0,40}}{_LETTER})?"
 
 _AT_WORD, _DOT_WORD = "at|arroba|arobase|chiocciola|ät", "dot|punto|ponto|point|punkt|punt"
-_AT_SIGN = rf"[@＠]|[(\[{{<_-] ?(?:{_AT_WORD}|@) ?[)\]}}>_-]"
+_BRACKETED_AT = rf"[(\[{{<_-] ?(?:{_AT_WORD}|@) ?[)\]}}>_-]"
+_AT_SIGN = rf"[@＠]|{_BRACKETED_AT}"
 _SPELT_DOT = rf" ?[(\[{{<_-] ?(?:{_DOT_WORD}|\.) ?[)\]}}>_-] ?| (?:{_DOT_WORD}) | \. "
 _DOT = rf"(?:[.．]|{_SPELT_DOT})"
 _PART = rf"(?:{_LETTER}|[+%'-]){{1,64}}"
@@ -70,9 +71,11 @@ _EMAIL = _on_demand(
 _EMAIL_AFTER_CUE = _on_demand(
     rf"\b(?:e-?mail|mail|write|contact)(?: \w+){{0,3}}:? (?P<contact>{_MAILBOX} at {_HOST}{_ENDING})", re.I
 )
-_MAY_HAVE_EMAIL = re.compile(
-    rf"{_AT_SIGN}| (?:{_AT_WORD}) (?:{_PROVIDER}|[\w.-]{{1,63}}{_DOT}{_LETTER})", re.I
-)
+# Apart, each is quick to search for by its first character.
+_EMAIL_HINTS = [
+    re.compile(hint, re.I)
+    for hint in ("@", "＠", _BRACKETED_AT, rf" (?:{_AT_WORD}) (?:{_PROVIDER}|[\w.-]{{1,63}}{_DOT}{_LETTER})")
+]
 
 # Any link to a page, since a profile can be on any host. A site's bare name stays.
 _LINK = re.compile(
@@ -99,6 +102,7 @@ _HANDLE_AFTER_CUE = _on_demand(
     re.I,
 )
 
+_ASCII_NON_DIGITS = bytes(code for code in range(128) if not chr(code).isdigit())
 _DASH = r"\-‐‑–－"
 _NUMBER = re.compile(
     rf"[+＋]?[(（]?\d(?:[ \xa0\u202f\u3000./()（）{_DASH}]{{0,3}}\d){{{MIN_PHONE_DIGITS - 1},}}(?!\d|:\d\d)"
@@ -177,11 +181,13 @@ def _masked(match: re.Match[str]) -> str:
 def without_contacts(text: str) -> str:
     if "/" in text:
         text = _LINK.sub(_masked, text)
-    if _MAY_HAVE_EMAIL.search(text):
+    if any(hint.search(text) for hint in _EMAIL_HINTS):
         text = _EMAIL_AFTER_CUE().sub(_masked, _EMAIL().sub(_masked, text))
         text = _HANDLE().sub(_masked, text)
     if any(map(text.lower().__contains__, _NETWORK_HINTS)):
         text = _HANDLE_AFTER_CUE().sub(_masked, text)
+    if len(text.encode(errors="ignore").translate(None, _ASCII_NON_DIGITS)) < MIN_PHONE_DIGITS:
+        return text
     return _NUMBER.sub(lambda match: _masked(match) if _is_phone(match) else match[0], text)
 
 

@@ -89,15 +89,15 @@ class _Screen:
     def _counted(self, point: Point) -> Point:
         """The point, recounted without the reviews that make it only in a withheld report."""
         withholding = self._withholding
-
-        def is_reported(span: Span) -> bool:
-            if point.claim:
-                return withholding.is_reported(span.review_id, point.claim)
-            return withholding.reports.overlap(span)
-
         if not (accusers := withholding.reported_claims.keys() & point.review_ids):
             return point
-        spans = [span for span in point.spans if span.review_id not in accusers or not is_reported(span)]
+        if point.claim:
+            if not (gone := {key for key in accusers if withholding.is_reported(key, point.claim)}):
+                return point
+            spans = [span for span in point.spans if span.review_id not in gone]
+        else:
+            is_reported = withholding.reports.overlap
+            spans = [span for span in point.spans if span.review_id not in accusers or not is_reported(span)]
         if len(spans) == len(point.spans):
             return point
         left = {span.review_id for span in spans}

@@ -1,14 +1,15 @@
 """The tables of places, points, claims, reviews and clauses."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cache
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
 from operator import add
 from typing import Literal, get_args
 
 import sqlalchemy as sql
 
+from placebrief.analysis.vague import specific
 from placebrief.errors import InputError
 from placebrief.facets import polarity_of
 from placebrief.records.brief import POINT_SECTIONS, Alert, Brief
@@ -16,7 +17,14 @@ from placebrief.records.management import Agenda
 from placebrief.records.photos import SHOWN
 from placebrief.records.readings import POLARITIES, SCORES, Role
 from placebrief.records.reviews import TEXT_FIELDS
-from placebrief.services.assembly import EVERY_POINT, Narrowing, clause_table_of, counted_reviews, read_brief
+from placebrief.services.assembly import (
+    EVERY_POINT,
+    Narrowing,
+    check_top,
+    clause_table_of,
+    counted_reviews,
+    every_point,
+)
 from placebrief.store import briefs, reviews
 
 TableName = Literal["places", "points", "claims", "reviews", "clauses"]
@@ -87,6 +95,9 @@ def _listed(items: Sequence[str]) -> str | None:
     return cell or None
 
 
+_often_listed = lru_cache(20_000)(_listed)
+
+
 def _place_row(brief: Brief, aspects: Sequence[str]) -> Row:
     place, period, scores = brief.place, brief.period, {aspect.name: aspect.score for aspect in brief.aspects}
     shown = sum(photo.status == SHOWN for photo in brief.photos)
@@ -118,7 +129,7 @@ def _point_rows(brief: Brief) -> Iterator[Row]:
             )
 
 
-def _clause_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing) -> Iterator[Row]:
+def _clause_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Iterator[Row]:
     """Column by column, since there are a dozen rows for each review."""
     table = clause_table_of(connection, brief, narrowing)
     live = {review.id: review for review in reviews.as_listed(reviews.live(connection, brief.place.id))}
@@ -135,7 +146,7 @@ def _clause_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing)
         table.overlapping((alert.kind, alert.spans) for alert in brief.alerts),
         table.claims.items(),
     ]
-    listed, roles = cache(_listed), [role.name.lower() for role in Role]
+    roles = [role.name.lower() for role in Role]
     columns = zip(
         fields,
         table.starts,
@@ -144,13 +155,13 @@ def _clause_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing)
         [POLARITIES[polarity + 1] for polarity in table.polarities],
         map(SCORES.__getitem__, table.scores),
         map(roles.__getitem__, table.roles),
-        *(map(listed, table.by_clause(group)) for group in groups),
+        *(map(_often_listed, table.by_clause(group)) for group in groups),
         strict=True,
     )
     return map(add, map(about.__getitem__, table.reviews), columns)
 
 
-def _claim_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing) -> Iterator[Row]:
+def _claim_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Iterator[Row]:
     """A row for each of a place's claims in each month that has reviews, so that a month without it counts as 0."""
     counted = counted_reviews(connection, brief, narrowing)
     months = {one.id: (one.date or "")[:7] for one in counted.reviews if one.id in counted.read}
@@ -166,7 +177,7 @@ def _claim_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing) 
             )
 
 
-def _review_rows(connection: sql.Connection, brief: Brief, narrowing: Narrowing) -> Iterator[Row]:
+def _review_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Iterator[Row]:
     counted = counted_reviews(connection, brief, narrowing)
     claims: dict[str, list[str]] = {}
     for claim in brief.claims:
@@ -197,33 +208,32 @@ def action_rows(agenda: Agenda) -> Iterator[Row]:
 
 def rows_of(
     connection: sql.Connection,
-    name: TableName,
+    names: Sequence[TableName],
     top: int,
     narrowing: Narrowing,
     place_ids: Sequence[str],
     labels: str | None,
-) -> Iterator[Row]:
-    """The header, and then the rows."""
-    if name not in get_args(TableName):
-        raise InputError(f'There is no table "{name}". Give one of: {", ".join(get_args(TableName))}.')
-    top = EVERY_POINT if name == "clauses" else top
-    every = (
-        read_brief(connection, place_id, top, narrowing, labels, with_peers=name == "places")
-        for place_id in place_ids
-    )
-    if name == "places":
-        aspects = briefs.aspect_names(connection)
-        yield *_PLACE_COLUMNS, *(f"{aspect}_score" for aspect in aspects)
-        yield from (_place_row(brief, aspects) for brief in every)
-    elif name == "points":
-        yield _POINT_COLUMNS
-        yield from (row for brief in every for row in _point_rows(brief))
-    elif name == "claims":
-        yield _CLAIM_COLUMNS
-        yield from (row for brief in every for row in _claim_rows(connection, brief, narrowing))
-    elif name == "reviews":
-        yield _REVIEW_COLUMNS
-        yield from (row for brief in every for row in _review_rows(connection, brief, narrowing))
-    else:
-        yield _CLAUSE_COLUMNS
-        yield from chain.from_iterable(_clause_rows(connection, brief, narrowing) for brief in every)
+) -> Iterator[tuple[TableName, Iterable[Row]]]:
+    """Each table's header, and then each place's rows of each table. A brief is read once for all of them."""
+    for name in names:
+        if name not in get_args(TableName):
+            raise InputError(f'There is no table "{name}". Give one of: {", ".join(get_args(TableName))}.')
+    check_top(top)
+    aspects = briefs.aspect_names(connection) if "places" in names else []
+    tables: dict[TableName, tuple[Row, Callable[[Brief], Iterable[Row]]]] = {
+        "places": (
+            (*_PLACE_COLUMNS, *(f"{aspect}_score" for aspect in aspects)),
+            lambda brief: [_place_row(brief, aspects)],
+        ),
+        "points": (_POINT_COLUMNS, _point_rows),
+        "claims": (_CLAIM_COLUMNS, partial(_claim_rows, connection, narrowing)),
+        "reviews": (_REVIEW_COLUMNS, partial(_review_rows, connection, narrowing)),
+        "clauses": (_CLAUSE_COLUMNS, partial(_clause_rows, connection, narrowing)),
+    }
+    yield from ((name, [tables[name][0]]) for name in names)
+    for place_id in place_ids:
+        brief = every_point(connection, place_id, narrowing, labels, with_peers="places" in names)
+        brief = specific(brief, EVERY_POINT)
+        shown = replace(brief, pros=brief.pros[:top], cons=brief.cons[:top])
+        for name in names:
+            yield name, tables[name][1](brief if name == "clauses" else shown)

@@ -24,7 +24,9 @@ def uses(phrase: str, language: str | None, text: str) -> Iterator[tuple[int, in
         return
     key = phrase_key(phrase, language)
     size = len(key.split())
-    for start in re.finditer(rf"(?<![^\W_]){re.escape(phrase[:2])}", text, re.I):
+    opening = phrase[:2]
+    # The look behind comes last, so that the search can skip ahead to the first letter.
+    for start in re.finditer(rf"{re.escape(opening)}(?<![^\W_].{{{len(opening)}}})", text, re.I | re.S):
         words = list(WORD.finditer(text, start.start(), start.start() + len(phrase) + 20 * size))[:size]
         if words and phrase_key(text[start.start() : words[-1].end()], language) == key:
             yield start.start(), words[-1].end()

@@ -24,7 +24,7 @@ from placebrief.records.views import (
     Results,
     ReviewPage,
 )
-from placebrief.services.assembly import DEFAULT_TOP, EVERY_POINT, assembled, outline_of
+from placebrief.services.assembly import DEFAULT_TOP, EVERY_POINT, assembled, check_top, outline_of
 from placebrief.services.drivers import Market
 from placebrief.services.gate import Gate, OpenGate
 from placebrief.services.memo import Revision, revision_of
@@ -141,9 +141,7 @@ class View:
 
     def drivers(self, market: Where) -> Drivers:
         with self._database.transaction() as connection:
-            return Market(connection, market, DRIVERS_SAMPLE, self.labels, self._gate_type).drivers(
-                DRIVERS_LISTED
-            )
+            return self._market(connection, market).drivers(DRIVERS_LISTED)
 
     def driver_reviews(
         self,
@@ -157,8 +155,7 @@ class View:
     ) -> DriverReviews:
         offset_of(page, size)
         with self._database.transaction() as connection:
-            counted = Market(connection, market, DRIVERS_SAMPLE, self.labels, self._gate_type)
-            return reviews_behind(counted, guests, name, key, page, size)
+            return reviews_behind(self._market(connection, market), guests, name, key, page, size)
 
     def questions(self, place: str) -> list[str]:
         """The common questions of a place's domain."""
@@ -192,6 +189,9 @@ class View:
             raise NotFoundError("There is no such photo.")
         return thumbnail
 
+    def _market(self, connection: sql.Connection, market: Where) -> Market:
+        return Market(connection, market, DRIVERS_SAMPLE, self.labels, self._gate_type, remember=True)
+
     def _gate(self, connection: sql.Connection, place: str) -> OpenGate:
         return self._gate_type(connection, identified(connection, place))
 
@@ -202,8 +202,7 @@ class View:
         return [self._gate_type(connection, place_id) for place_id in ids]
 
     def _brief(self, gate: OpenGate, top: int) -> Brief:
-        if top < 1:
-            raise InputError(f"top is {top}. Give 1 or more.")
+        check_top(top)
         return gate.brief(assembled(gate.connection, gate.stored, gate.state, labels=self.labels), top)
 
     def _published_brief(self, gate: OpenGate, top: int) -> Brief:
