@@ -39,6 +39,8 @@ _SPELLED = [
         _MONTH + r"\.?(?:-| ?['’])(?P<y>\d\d)$",  # a spreadsheet's Mar-24. It writes a day as 24-Mar.
     )
 ]
+# Loading the months' names takes a third of a second, so it waits for a text with a year where one of those has it.
+_MAY_BE_SPELLED = re.compile(r"(?<!\d)\d{4}(?!\d)|\d{4}[ .-]+[^\d .-]|(?<!\d{3})[ /'’-]\d\d$")
 _RELATIVE = re.compile(
     r"\b(?:ago|fa|geleden|atras|temu|once|lalu|назад|truoc|sedan|siden|yesterday|today)\b"
     r"|\b(?:hace|il y a|vor|ha|pred|acum|πριν|قبل|منذ) |[前전]$|ที่แล้ว"
@@ -104,7 +106,7 @@ def _stated_parts(words: str) -> tuple[int, int, int | None] | None:
         return int(match[1]), int(match[2]), int(match[3]) if match[3] else None
     if _SHORT.search(words) or not re.search(r"\d\d", words):
         return None
-    marked = _marked(words)
+    marked = _marked(words) if _MAY_BE_SPELLED.search(words) else words
     for match in filter(None, (pattern.search(marked) for pattern in _SPELLED)):
         day = match.groupdict().get("d")
         return int(match["y"]), int(match["m"]), int(day) if day else None
@@ -154,4 +156,7 @@ def to_date(cell: str, order: Callable[[str], Order] = _no_order) -> str:
 def is_vague_date(cell: str) -> bool:
     """Whether a cell is such as "3 weeks ago" or "4 January"."""
     words = _plain(cell) if len(cell) < 40 else ""
-    return bool(_RELATIVE.search(words) or re.fullmatch(r"\d\d?\W+‹\d+›\W*|‹\d+›\W+\d\d?", _marked(words)))
+    if _RELATIVE.search(words):
+        return True
+    may_have_day = re.search(r"^\d\d?\W|\W\d\d?$", words) and not re.search(r"\d{3}", words)
+    return bool(may_have_day and re.fullmatch(r"\d\d?\W+‹\d+›\W*|‹\d+›\W+\d\d?", _marked(words)))

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import count
 
 import sqlalchemy as sql
@@ -48,6 +49,7 @@ def _lasting_keys(review: Review) -> Iterator[Key]:
         yield "text", review.words().hex(), review.author
 
 
+@lru_cache(1)  # a row is tested by its words, and then as a copy
 def _fingerprints(review: Review) -> list[str]:
     """As it was read, and as it would be with another scale or order of dates."""
     points, (year, *rest) = review.points, (review.date or "").split("-")

@@ -46,13 +46,14 @@ def remove_unused_places(connection: sql.Connection, place_ids: Iterable[str]) -
 
 def drop_unused_aliases(connection: sql.Connection, place_ids: Collection[str]) -> None:
     """What an import has joined to a place lasts only as long as that import, or another that uses it."""
+    origins: dict[str, set[str]] = {}
     for alias in aliases.imported(connection) if place_ids else ():
         if alias.place_id and alias.place_id in place_ids:
-            parts = imports.parts_at(connection, [alias.place_id], with_rows=False).get(alias.place_id, ())
-            used = {
-                key for p in parts for key in (p.given.id, full_id(p.given), sourced_id(p.given, p.source))
-            }
-            aliases.drop(connection, {alias.origin} - used)
+            origins.setdefault(alias.place_id, set()).add(alias.origin)
+    for place_id, own in origins.items():
+        parts = imports.parts_at(connection, [place_id], with_rows=False).get(place_id, ())
+        used = {key for p in parts for key in (p.given.id, full_id(p.given), sourced_id(p.given, p.source))}
+        aliases.drop(connection, own - used)
 
 
 def undo_imports(connection: sql.Connection, numbers: Collection[int]) -> Forgotten:
