@@ -19,12 +19,15 @@ from benchmarks.interfaces import jobs, libraries
 
 RELEASE = "1906d39"
 GROWTH = 10
-SIZES = {"place": 10_000, "market": 40, "list": 20_000}
+SIZES = {"place": 10_000, "market": 420, "list": 20_000}
+COMPILED = TemporaryDirectory()
 OWN = Path(placebrief.__file__).parents[1]
 
 
 def run(source: Path, *arguments: object) -> str:
     environment = os.environ | {"PYTHONPATH": str(source), "OMP_NUM_THREADS": "1"}
+    # Modules stay compiled, as in an install.
+    environment |= {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": COMPILED.name}
     # With -P, the script's folder cannot hide a module.
     command = [sys.executable, "-P", *map(str, arguments)]
     done = subprocess.run(command, env=environment, capture_output=True, text=True, check=False)

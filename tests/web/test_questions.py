@@ -5,8 +5,10 @@ from html import unescape
 
 import anyio
 import pytest
+from fastapi.testclient import TestClient
 
 from placebrief.web import slow_lane
+from placebrief.web.app import create_app
 from placebrief.web.slow_lane import SlowLane
 
 
@@ -92,6 +94,25 @@ def test_questions_are_bounded_in_number_and_time_and_pages_go_on(site, monkeypa
     )
     monkeypatch.setattr(slow_lane, "MAX_SECONDS", 0.2)
     assert "too long" in site.get(address).json()["error"]
+
+
+def test_a_server_counts_the_drivers_before_anyone_asks(own, token, monkeypatch):
+    counted = []
+
+    async def in_this_process(lane, view, work):
+        counted.append(result := work(view))
+        return result
+
+    monkeypatch.setattr(SlowLane, "_queued", in_this_process)
+    monkeypatch.setattr(slow_lane, "WARM_AFTER_SECONDS", 0)
+    app = create_app(own, token)
+    app.state.warms_drivers = True
+    with TestClient(app, base_url="http://localhost") as site:
+        deadline = time.monotonic() + 60
+        while not counted and time.monotonic() < deadline:
+            time.sleep(0.01)
+        assert len(counted) == 1
+        assert (site.get("/drivers").status_code, len(counted)) == (200, 1)
 
 
 def test_drivers_are_counted_once_and_again_after_any_change(

@@ -30,6 +30,8 @@ MAX_WAITING = 6
 """One is answered at a time, and the rest wait."""
 MAX_SECONDS = 30
 RESULTS_KEPT = 128
+WARM_AFTER_SECONDS = 2
+"""The first pages and the feed's worker have the processor first."""
 _RETRY = {"Retry-After": "10"}
 
 _open = cache(Library)
@@ -82,6 +84,7 @@ class SlowLane:
 
     async def warm(self, view: View) -> None:
         """Count the whole market before a visitor asks for it. Any fault is left for that visitor's page."""
+        await anyio.sleep(WARM_AFTER_SECONDS)
         with suppress(PlacebriefError, HTTPException):
             if (await anyio.to_thread.run_sync(view.overview)).places > 1:
                 await self.drivers(view, {})
@@ -129,6 +132,8 @@ class SlowLane:
                     cancellable=True,
                     limiter=self._turn,
                 )
+        except KeyboardInterrupt as error:  # Ctrl-C reaches the worker too, which passes it on
+            raise HTTPException(503, "The server is stopping.", _RETRY) from error
         except (TimeoutError, anyio.BrokenWorkerProcess) as error:
             raise HTTPException(503, "That took too long. Ask again shortly.", _RETRY) from error
         finally:
