@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from placebrief.analysis.reviews.timeline import Timeline
 
@@ -62,6 +63,7 @@ def test_alerts_show_at_any_count_newest_first_and_old_ones_fold(build, library,
     assert "pests 1 (last 2019-05)" in page
 
 
+@pytest.mark.both_stores
 def test_a_period_lists_a_review_as_the_whole_brief_does_though_its_namesake_is_older(library, write):
     rows = [
         {"review_id": "1", "source": "google", "date": "2024-03-02", "text": "The garden was lovely."},
