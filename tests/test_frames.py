@@ -122,7 +122,13 @@ def test_rows_give_a_brief_that_draws_itself_safely():
 
 @pytest.mark.parametrize(
     "piped",
-    ["text,rating\nThe room was tiny.,2\n", '{"text": "The room was tiny."}\n', "The room was tiny.\n"],
+    [
+        "text,rating\nThe room was tiny.,2\n",
+        "review\nThe room was tiny.\n",
+        "qx;text\n7;The room was tiny.\n",
+        '{"text": "The room was tiny."}\n',
+        "The room was tiny.\n",
+    ],
 )
 def test_build_and_read_take_standard_input(run, monkeypatch, piped):
     def pipe(*arguments):
@@ -131,7 +137,21 @@ def test_build_and_read_take_standard_input(run, monkeypatch, piped):
 
     assert pipe("read", "--domain", "hotel")["clauses"][0]["claims"] == ["room.size-"]
     assert pipe("build", "--place", "Inn")["reviews"]["added"] == 1
-    assert json.loads(run("imports", "--json").out)["name"].startswith("stdin")
+    assert json.loads(run("imports", "--json").out)["name"] == "stdin"
+
+
+def test_a_piped_table_is_known_in_any_encoding_and_is_named_without_its_folder(run, monkeypatch):
+    piped = "text,rating\nThe room was tiny.,2\nOne,cell,more\n".encode("utf-16")
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(piped)))
+    result = run("build", "-", "--place", "Inn")
+    assert "Reviews: 1 added" in result.out
+    assert "Skipped stdin" in result.err
+    assert ".placebrief-" not in result.err
+
+
+def test_a_piped_review_with_a_comma_is_no_header(run, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"Comment, please\nGreat room, bad bed\n")))
+    assert len(run("read", "-", "--json").out.splitlines()) == 2
 
 
 def test_the_worked_analysis_runs_with_workers_and_no_main_guard(docs, tmp_path):

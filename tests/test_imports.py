@@ -184,6 +184,20 @@ def test_a_booking_review_that_its_guest_edited_is_one_review(library, write, ch
     assert (counted.added, counted.updated, counts(library)) == (0, 1, {"inn": 2})
 
 
+@pytest.mark.parametrize(("guest", "places"), [("Ana", {"inn": 1}), ("Bo", {"inn": 1, "inn (1)": 1})])
+def test_an_edited_booking_review_finds_its_place_under_a_new_file_name(library, write, guest, places):
+    row = {"Review date": "2025-03-14", "Guest name": "Ana", "Reservation number": 4412345678}
+    library.build(write([row | {"Positive review": "Close to the ferry."}]))
+    edited = row | {
+        "Review date": "2025-03-20",
+        "Guest name": guest,
+        "Positive review": "They made it right.",
+    }
+    library.build(write([edited], "inn (1).jsonl"))
+    assert counts(library) == places
+    assert "They made it right." in [review.liked for place in places for review in library.reviews(place)]
+
+
 @pytest.mark.parametrize("months", [(GULL, TERN), (GULL[:1], TERN[:1]), (GULL, [*TERN, *GULL])])
 def test_row_numbers_do_not_overwrite_last_months_reviews(library, save, months):
     for texts in months:

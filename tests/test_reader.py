@@ -1,3 +1,7 @@
+import shutil
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -46,6 +50,21 @@ def test_texts_that_are_read_together_are_read_as_each_is_alone(monkeypatch):
 
 def test_the_weights_fit_their_budget():
     assert WEIGHTS.stat().st_size < 25_000_000
+
+
+@pytest.mark.parametrize("command", ["read", "build"])
+def test_a_facet_that_the_reader_has_not_learned_is_refused(command, save, tmp_path):
+    package = shutil.copytree(WEIGHTS.parents[2], tmp_path / "placebrief")
+    with (package / "facets" / "facets.tsv").open("a", encoding="utf-8") as file:
+        file.write("room.piano\th\n")
+    result = subprocess.run(
+        [sys.executable, "-m", "placebrief", command, save("text\nThe room was tiny.\n")],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    assert result.returncode == 2
+    assert "train it again" in result.stderr
 
 
 def test_a_run_on_is_cut_into_its_opinions():

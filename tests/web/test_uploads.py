@@ -130,7 +130,8 @@ def test_doubts_are_asked_and_corrections_are_remembered(manager, library):
 def test_places_that_have_only_ids_are_named(manager, library):
     manager.drop(("all.csv", "place_id,text\n71,Lovely breakfast.\n72,Noisy rooms.\n"))
     manager.correct(**{"name.71": "Tern Inn", "name.72": "Skerry Inn"})
-    assert manager.build() == "/"
+    assert manager.build() == "/manage"
+    assert "Choose the place that you manage" in manager.words
     assert [place.name for place in library.places()] == ["Skerry Inn", "Tern Inn"]
 
 

@@ -1,6 +1,6 @@
 """The commands that change a library, and say how it stands."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -14,6 +14,7 @@ from placebrief.errors import InputError
 from placebrief.text.words import counted
 
 if TYPE_CHECKING:
+    from placebrief.ingest.inputs import Source
     from placebrief.records.reports import BuildReport
     from placebrief.services.status import Status
 
@@ -87,7 +88,7 @@ def _resumable() -> Iterator[None]:
         raise
 
 
-def _dry_run(inputs: list[Path], photos: Path | None, options: dict[str, Any], as_json: bool) -> None:
+def _dry_run(inputs: "Sequence[Source]", photos: Path | None, options: dict[str, Any], as_json: bool) -> None:
     from placebrief.cli.preview import preview_page
     from placebrief.records.reports import Skipped
 

@@ -94,5 +94,7 @@ def delimited_table(file: InputFile, encoding: str, score: HeaderScore) -> Table
         return below_header(file.name, _records(file.lines(encoding), separator, spaced, len(names)), score)
 
     # Excel saves "Unicode Text" as a .txt with tabs. "Comment, please" in a file of reviews is no header.
-    is_table = (separator == "\t" and len(names) > 1) or (score(names) >= 2 and line == head[0])
-    return table_in(file, texts if file.suffix == ".txt" and not is_table else rows, encoding=encoding)
+    # A pipe has no suffix to say that it holds lines of text, so one known name is enough there.
+    least = 2 if file.suffix or ", " in line else 1
+    is_table = (separator == "\t" and len(names) > 1) or (score(names) >= least and line == head[0])
+    return table_in(file, texts if file.suffix in (".txt", "") and not is_table else rows, encoding=encoding)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
 from placebrief.errors import InputError
-from placebrief.ingest.files import find_files
+from placebrief.ingest.files import InputFile, find_files
 from placebrief.ingest.headers import column_key, field_names
 from placebrief.ingest.identity import is_vague
 from placebrief.ingest.layout import header_score, no_text
@@ -15,11 +15,13 @@ from placebrief.ingest.tables import open_tables
 from placebrief.records.reports import Skipped
 from placebrief.records.reviews import TEXT_FIELDS
 
+Source = Path | InputFile | Table
+
 _WAY_OUT = "Give CSV, Excel, JSON or Parquet files. Photos go after --photos."
 
 
 class Inputs:
-    def __init__(self, paths: Iterable[Path | Table], options: InputOptions) -> None:
+    def __init__(self, paths: Iterable[Source], options: InputOptions) -> None:
         self._paths, self._options = list(paths), options
         self.passed_over: list[Skipped] = []
         """The files and sheets that hold no reviews, though others beside them do."""
@@ -68,11 +70,11 @@ class Inputs:
                 "Build each with --place NAME, or name the files after their places."
             )
 
-    def _readers(self, source: Path | Table) -> Iterator[TableReader]:
+    def _readers(self, source: Source) -> Iterator[TableReader]:
         if isinstance(source, Table):
             yield from self._useful(source.name, [TableReader(source, self._options)], is_named=True)
             return
-        for file in find_files(source):
+        for file in find_files(source) if isinstance(source, Path) else [source]:
             with open_tables(file, header_score(self._options), self._options.encoding) as tables:
                 readers = [TableReader(table, self._options) for table in tables]
                 yield from self._useful(file.name, readers, is_named=file.named)
@@ -81,7 +83,7 @@ class Inputs:
         """Each must be read before the next is asked for."""
         has_reviews, columns, loose = False, [], None
         for source in self._paths:
-            path = Path(source.name) if isinstance(source, Table) else source
+            path = source if isinstance(source, Path) else Path(source.name)
             found, known, self.current = False, len(self.passed_over), path
             for reader in self._readers(source):
                 self._check_stand_in(reader)
@@ -101,7 +103,7 @@ class Inputs:
 
 
 def text_tables(
-    path: Path, columns: Mapping[str, str] | None, encoding: str | None, reserved: Sequence[str] = ()
+    path: Source, columns: Mapping[str, str] | None, encoding: str | None, reserved: Sequence[str] = ()
 ) -> Iterator[TableReader]:
     """The tables that have a text column."""
     # With a place given and no other field sought, only a doubt about the text can stop the reading.
@@ -111,7 +113,7 @@ def text_tables(
 
 
 def read_texts(
-    path: Path, columns: Mapping[str, str] | None = None, encoding: str | None = None
+    path: Source, columns: Mapping[str, str] | None = None, encoding: str | None = None
 ) -> Iterator[str]:
     """One text for every row of reviews, empty or not."""
     for reader in text_tables(path, columns, encoding):

@@ -8,6 +8,8 @@ from pathlib import Path, PurePosixPath
 from typing import Any
 
 from placebrief.errors import InputError
+from placebrief.ingest.files import InputFile
+from placebrief.ingest.inputs import Source
 from placebrief.ingest.nested import rows_of
 from placebrief.ingest.rows import Row, Table
 from placebrief.ingest.values import to_cells
@@ -58,11 +60,11 @@ def _table_of_frame(given: Any) -> Table | None:
     return _table(lambda: frame.iter_rows(named=True), NAME, "row")
 
 
-def sources_of(given: Any) -> list[Path | Table]:
+def sources_of(given: Any) -> list[Source]:
     """What `build` was given: a path, a table in memory, dicts, or a list of paths and tables."""
     if isinstance(given, str | PathLike):
         return [Path(given)]
-    if isinstance(given, Table):
+    if isinstance(given, InputFile | Table):
         return [given]
     if not isinstance(given, list | tuple | Mapping) and (table := _table_of_frame(given)):
         return [table]

@@ -7,11 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from placebrief.ingest.files import find_files
-from placebrief.ingest.inputs import Inputs
+from placebrief.ingest.inputs import Inputs, Source
 from placebrief.ingest.layout import header_score
 from placebrief.ingest.options import InputOptions
 from placebrief.ingest.reviews import Entry, TableReader
-from placebrief.ingest.rows import Table
 from placebrief.ingest.sample import Sample
 from placebrief.ingest.tables import open_tables
 from placebrief.records.brief import Record
@@ -113,7 +112,7 @@ def sampled_columns(path: Path, options: InputOptions, name: str | None = None) 
     return {}
 
 
-def preview(paths: Iterable[Path | Table], options: InputOptions) -> list[Preview]:
+def preview(paths: Iterable[Source], options: InputOptions) -> list[Preview]:
     """Reads every row, so that whatever would stop a build's reading stops this too."""
     inputs = Inputs(paths, options)
     read = [_read(reader, options.place) for reader in inputs.tables()]

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from placebrief.errors import ModelUnavailableError
+from placebrief.facets import catalogue
 from placebrief.models import heads
 from placebrief.models.decode import Rows, clause_starts, decode
 from placebrief.models.hub import READER_BASE, map_tensor
@@ -23,10 +25,23 @@ TOKENS_HELD = 10_000
 DECODING = 1
 """Raise this when the same weights come to give other readings, so that stored ones are made again.
 tests/test_versions.py fails until you do."""
+FACETS = 123
+"""How many facets the shipped weights have outputs for."""
+
+
+def _check_catalogue() -> None:
+    """Readings name their claims by position, so with another catalogue even the stored ones would be misread."""
+    if len(catalogue()) != FACETS:
+        raise ModelUnavailableError(
+            f"facets.tsv has {len(catalogue())} facets, but the reader was trained on {FACETS}. Take the change back, "
+            'or train it again ("Adding a facet" in docs/training.md) and then set FACETS in models/reader.py. '
+            "A facet in a domain file needs no training."
+        )
 
 
 @cache
 def reader_version() -> str:
+    _check_catalogue()
     return f"{hashlib.sha256(WEIGHTS.read_bytes()).hexdigest()[:10]}.{DECODING}"
 
 
@@ -44,6 +59,7 @@ class Reader:
     def __init__(self, weights: Path = WEIGHTS, tokenise: Tokeniser | None = None) -> None:
         from placebrief.models.runtime import open_session  # asking for the version must not load the runtime
 
+        _check_catalogue()
         self._tokenise = tokenise or shared_tokeniser()
         self._words = map_tensor(BASE_EMBEDDINGS.fetch(), "embeddings.word_embeddings.weight")
         self._session = open_session(weights)

@@ -50,6 +50,11 @@ def with_signatures(
     return [review for test in tests for review in _select(connection, test, place_id)]
 
 
+def with_references(connection: sql.Connection, references: Iterable[str]) -> list[Review]:
+    tests = (reviews.c.reference.in_(chunk) for chunk in chunks(references))
+    return [review for test in tests for review in _select(connection, test, None)]
+
+
 def count(connection: sql.Connection, place_id: str) -> int:
     return connection.execute(sql.select(sql.func.count()).where(reviews.c.place_id == place_id)).scalar_one()
 

@@ -38,8 +38,3 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
             yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
-
-
-def shown_name(path: Path) -> str:
-    """A path without the temporary folder that it may be in."""
-    return str(path).rpartition(_PREFIX)[2][_NAME_LENGTH + 1 :] if _PREFIX in str(path) else str(path)

@@ -21,6 +21,7 @@ VERSION_TABLE = "placebrief_version"
 
 metadata = MetaData()
 _HAS_PUBLIC_ID = text("public_id IS NOT NULL")
+_HAS_REFERENCE = text("reference IS NOT NULL")
 
 places = Table(
     "places",
@@ -80,6 +81,7 @@ reviews = Table(
     Column("given", LargeBinary),
     Index("ix_reviews_identity", "place_id", "id", "source", unique=True),
     Index("ix_reviews_public", "place_id", sqlite_where=_HAS_PUBLIC_ID, postgresql_where=_HAS_PUBLIC_ID),
+    Index("ix_reviews_reference", "reference", sqlite_where=_HAS_REFERENCE, postgresql_where=_HAS_REFERENCE),
 )
 
 # Versions of reviews that an import gave but that are not current. Undoing an import may bring one back.

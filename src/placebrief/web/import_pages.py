@@ -167,7 +167,7 @@ def show(request: Request, job_id: str) -> Response:
     if step := job.step:
         return _page(request, "import_progress.html", step=step, outcome=None)
     if outcome := job.outcome:
-        onward = LINKS.place(outcome.place_ids[0]) if len(outcome.place_ids) == 1 else "/"
+        onward = LINKS.place(outcome.place_ids[0]) if len(outcome.place_ids) == 1 else "/manage"
         if outcome.problems:
             return _page(request, "import_progress.html", step=None, outcome=outcome, onward=onward)
         return RedirectResponse(onward, 303)

@@ -19,7 +19,6 @@ from placebrief.records.reviews import digest_of
 from placebrief.services.build.staging import StagedFile, Staging
 from placebrief.store import imports
 from placebrief.store.database import Database
-from placebrief.store.scratch import shown_name
 
 FILES_RECALLED = 2000
 COLUMNS_KEPT = 60
@@ -77,9 +76,7 @@ class Loading:
             self.report.note(f"{reader.table.name}: {remark}.")
 
     def _named(self, name: str) -> str:
-        return storable(
-            name.removeprefix(f"{self.folder}{os.sep}") if self.folder else shown_name(Path(name))
-        )
+        return storable(name.removeprefix(f"{self.folder}{os.sep}") if self.folder else name)
 
     def _stage(self, staged: Staging, reader: TableReader, input_name: str) -> None:
         table, known = reader.table, reader.known_scales

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from placebrief.domains import Domain
 from placebrief.errors import ConnectionLostError
-from placebrief.ingest.inputs import Inputs
+from placebrief.ingest.inputs import Inputs, Source
 from placebrief.ingest.options import InputOptions
 from placebrief.ingest.photos import PhotoFile, find_photos
-from placebrief.ingest.rows import Table
 from placebrief.ingest.wording import storable
 from placebrief.records.reports import BuildReport, Progress, Skipped
 from placebrief.services.build.folding import drain
@@ -31,7 +30,7 @@ RECONNECT_WAITS = (0.2, 2, 5, 10, 20)
 @dataclass
 class Build:
     database: Database
-    inputs: Sequence[Path | Table] = ()
+    inputs: Sequence[Source] = ()
     photo_source: Path | None = None
     options: InputOptions = field(default_factory=InputOptions)
     domain: Domain | None = None

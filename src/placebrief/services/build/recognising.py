@@ -23,7 +23,7 @@ from placebrief.ingest.identity import (
 )
 from placebrief.ingest.options import InputOptions
 from placebrief.records.imports import Part
-from placebrief.records.reviews import Place
+from placebrief.records.reviews import Place, Review
 from placebrief.services.build.staging import Origin, StagedFile, Staging
 from placebrief.store import aliases, imports, places, reviews, tombstones
 from placebrief.store.aliases import Alias, former_name
@@ -42,15 +42,24 @@ def _is_enough(shared: int, *sizes: int) -> bool:
     return shared > 0 and shared >= min(SAME_PLACE_REVIEWS, min(sizes) / 2)
 
 
+def _bookings(given: Sequence[Review]) -> set[tuple[str, str]]:
+    """These outlast any edit. A number alone could be that of another hotel's booking."""
+    return {(review.reference, review.author) for review in given if review.reference and review.author}
+
+
 def holder(connection: sql.Connection, staged: Staging, file: StagedFile, origin: Origin) -> Place | None:
     """The place at which the library already has an origin's reviews, as it has of an overlapping export."""
     given = staged.reviews_of(file, origin, CHUNK)
     signed = {review.signature() or b"": review for review in given if review.is_distinctive()}
-    counts = Counter(
-        review.place_id
+    same = [
+        review
         for review in reviews.with_signatures(connection, signed, None)
         if review.is_long() or is_same_visit(review, signed[review.signature() or b""])
-    )
+    ]
+    booked = _bookings(given)
+    referred = reviews.with_references(connection, {reference for reference, _ in booked})
+    same += [review for review in referred if (review.reference, review.author) in booked]
+    counts = Counter(review.place_id for review in set(same))
     holders = [place for place, count in counts.items() if _is_enough(count, len(given))]
     return places.get(connection, holders[0]) if len(holders) == 1 else None
 
@@ -118,6 +127,8 @@ class Recogniser:
         held = [*reviews.of_place(self._connection, place_id), *self._staged.reviews_sent_to(place_id)]
         ours, theirs = ({review.signature() for review in some} - {None} for some in (given, held))
         if _is_enough(len(ours & theirs), len(ours), len(theirs)):
+            return True
+        if _is_enough(len(_bookings(given) & _bookings(held)), len(given), len(held)):
             return True
         plain = (
             {review.fingerprint for review in some if review.date or review.parts()} for some in (given, held)

@@ -233,6 +233,13 @@ def _keep_evidence_apart() -> None:
         op.add_column("briefs", sa.Column(name, sa.LargeBinary()))
 
 
+def _find_bookings() -> None:
+    has_one = sa.text("reference IS NOT NULL")
+    op.create_index(
+        "ix_reviews_reference", "reviews", ["reference"], sqlite_where=has_one, postgresql_where=has_one
+    )
+
+
 def upgrade() -> None:
     _keep_evidence_apart()
     _keep_replies_scores_and_links()
@@ -243,3 +250,4 @@ def upgrade() -> None:
     _photo_batches()
     _find_by_need()
     _take_a_feed()
+    _find_bookings()
