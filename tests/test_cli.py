@@ -210,3 +210,8 @@ def test_a_long_table_is_laid_out_as_rich_would_lay_it_out(width):
     for row in rows:
         whole.add_row(*row)
     assert printed(LongTable(head(), rows)) == printed(whole)
+
+
+def test_dates_can_be_read_year_first(run, save):
+    run("build", save("text,date\nThe room was tiny.,24.05.21\n"), "--dates", "year-first")
+    assert json.loads(run("show", "inn", "--json").out)["period"]["first"] == "2024-05-21"

@@ -1,7 +1,7 @@
 import pytest
 from PIL import Image, ImageDraw
 
-from placebrief.analysis.photos.scenes import classify
+from placebrief.analysis.photos.scenes import Classifier
 from placebrief.domains import BUNDLED, bundled_domain, parse_domain
 
 HOTEL_SCENES = {"bathroom", "gym", "lobby", "meeting_room", "restaurant", "room", "swimming_pool"}
@@ -9,7 +9,7 @@ HOTEL_SCENES = {"bathroom", "gym", "lobby", "meeting_room", "restaurant", "room"
 
 @pytest.fixture
 def sort(embed, vectors_for):
-    return lambda image, domain: classify(embed(image), domain, vectors_for(domain))
+    return lambda image, domain: Classifier(domain, vectors_for(domain)).classify(embed(image))
 
 
 @pytest.mark.parametrize(("name", "kind"), [("coffee", "food"), ("astronaut", "people"), ("cat", "other")])

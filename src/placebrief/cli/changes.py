@@ -11,6 +11,7 @@ import placebrief
 from placebrief.cli.options import DEFAULT_LIBRARY, Columns, Encoding, Json, Location, parse_columns
 from placebrief.cli.terminal import PARTLY_DONE, display, json_line, printable, progress, say
 from placebrief.errors import InputError
+from placebrief.text.dates import Order
 from placebrief.text.words import counted
 
 if TYPE_CHECKING:
@@ -135,9 +136,7 @@ def build(
         bool, Option("--retry-failed", help="Try again the reviews and photos that earlier builds failed on.")
     ] = False,
     columns: Columns = None,
-    dates: Annotated[
-        Literal["day-first", "month-first"] | None, Option(help="How to read a date such as 03/04/2025.")
-    ] = None,
+    dates: Annotated[Order | None, Option(help="How to read a date such as 03/04/2025.")] = None,
     scale: Annotated[
         float | None, Option(metavar="N", help="The top rating, in a table that does not state it.")
     ] = None,

@@ -17,7 +17,7 @@ from placebrief.ingest.values import to_cells
 NAME = "rows"
 
 
-def _table(records: Callable[[], Iterable[object]], name: str, unit: str) -> Table:
+def _table(records: Callable[[], Iterable[object]], unit: str) -> Table:
     def rows() -> Iterator[Row]:
         for number, record in enumerate(records(), 1):
             try:
@@ -31,13 +31,13 @@ def _table(records: Callable[[], Iterable[object]], name: str, unit: str) -> Tab
             hashed.update(json.dumps(row.values).encode())
         return hashed.digest()[:16]
 
-    return Table(name, rows, digest, PurePosixPath(name), unit, has_types=True)
+    return Table(NAME, rows, digest, PurePosixPath(NAME), unit, has_types=True)
 
 
-def table_of_records(records: Iterable[object], name: str = NAME) -> Table:
+def table_of_records(records: Iterable[object]) -> Table:
     """Read as JSON Lines are."""
     held = list(records)
-    return _table(lambda: held, name, "line")
+    return _table(lambda: held, "line")
 
 
 def _table_of_frame(given: Any) -> Table | None:
@@ -57,7 +57,7 @@ def _table_of_frame(given: Any) -> Table | None:
     index = narwhals.maybe_get_index(frame)
     if index is not None and any(name not in (None, *frame.columns) for name in index.names):
         frame = narwhals.from_native(frame.to_native().reset_index())
-    return _table(lambda: frame.iter_rows(named=True), NAME, "row")
+    return _table(lambda: frame.iter_rows(named=True), "row")
 
 
 def sources_of(given: Any) -> list[Source]:

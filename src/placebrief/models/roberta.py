@@ -15,9 +15,9 @@ OUTLIERS = (77, 588)
 """These hidden dimensions are 30 to 70 times as large as the rest, which would get only a few int8 levels."""
 
 
-def span_model(weights: Path, *, int8: bool = True) -> onnx.ModelProto:
+def span_model(weights: Path) -> onnx.ModelProto:
     """From the tokens' `words` and `positions` to each token's logits for starting and ending the answer."""
-    graph = Graph(weights, "roberta", heads=12, epsilon=1e-5, int8=int8)
+    graph = Graph(weights, "roberta", heads=12, epsilon=1e-5, int8=True)
     offsets = graph.tensor("embeddings.position_embeddings.weight")[FIRST_POSITION:]
     offsets = offsets + graph.tensor("embeddings.token_type_embeddings.weight")
     rows = graph.norm(

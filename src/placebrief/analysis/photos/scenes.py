@@ -25,14 +25,9 @@ Vectors = Mapping[str, NDArray[np.float32]]
 
 
 def prompts_of(domain: Domain) -> list[str]:
-    """Every prompt whose vector `classify` needs."""
+    """Every prompt whose vector `Classifier` needs."""
     groups = [*KIND_PROMPTS.values(), *(_phrasings(scene) for scene in domain.scenes)]
     return list(dict.fromkeys(prompt for group in groups for prompt in group))
-
-
-def classify(embedding: PhotoEmbedding, domain: Domain, vectors: Vectors) -> tuple[str, str | None]:
-    """A photo's kind, and its scene if it fits one."""
-    return Classifier(domain, vectors).classify(embedding)
 
 
 class Classifier:
@@ -51,6 +46,7 @@ class Classifier:
         }
 
     def classify(self, embedding: PhotoEmbedding) -> tuple[str, str | None]:
+        """A photo's kind, and its scene if it fits one."""
         vector = embedding.vector.astype(np.float64)
         kind = list(KIND_PROMPTS)[(self.prompt_fits(vector) + _correction() @ vector).argmax()]
         # Whatever the kind: a user's classes may well be dishes.

@@ -107,8 +107,8 @@ class Evidence:
         reviews = (self.corpus.reviews[review] for review in self.reviews_of(clauses).tolist())
         return [review.id for review in sorted(reviews, key=lambda review: review.date or "", reverse=True)]
 
-    def best_quote(self, clauses: Indices, label: str = "", bonus: NDArray[np.floating] | float = 0) -> Quote:
-        return self.corpus.quote(self.best_clause(clauses, label, bonus))
+    def best_quote(self, clauses: Indices, bonus: NDArray[np.floating] | float = 0) -> Quote:
+        return self.corpus.quote(self.best_clause(clauses, bonus=bonus))
 
     def best_clause(
         self,
