@@ -1,6 +1,6 @@
 """Every clause of a place, with what the brief counts it for."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from placebrief.analysis.digest import Materials
@@ -42,13 +42,15 @@ def table_of(materials: Materials, *, with_repeats: bool = False) -> ClauseTable
     return tabulated(PlaceClaims(corpus, materials.domains[0], materials.examples))
 
 
-def clauses_in(table: ClauseTable, reviews: Mapping[str, Review]) -> list[Clause]:
-    """Those of these reviews."""
+def clauses_in(
+    table: ClauseTable, reviews: Mapping[str, Review], only: Iterable[int] | None = None
+) -> list[Clause]:
+    """Those of these reviews, at any position or `only` at these."""
     claims, judgements = table.by_clause(table.claims.items()), table.by_clause(table.judging())
     terms = table.by_clause((term, [clause]) for term, clause in enumerate(table.term_clauses))
     clauses = []
-    for at, number in enumerate(table.reviews):
-        if review := reviews.get(table.review_ids[number]):
+    for at in range(len(table.reviews)) if only is None else sorted(only):
+        if review := reviews.get(table.review_ids[table.reviews[at]]):
             field, start, end = TEXT_FIELDS[table.fields[at]], table.starts[at], table.ends[at]
             text = getattr(review, field)
             clauses.append(

@@ -66,7 +66,10 @@ def _reports(brief: Brief, kind: str | None) -> list[Quote]:
 
 def _quote_of(connection: sql.Connection, decision: StoredDecision) -> Quote | None:
     """What a decision is about, as far as the place's reviews still say it."""
-    if decision.subject == "photo" or not (brief := briefs.load(connection, decision.place_id)):
+    if decision.subject == "photo":
+        return None
+    is_known_by_words = decision.subject == "point" and not decision.evidence.claim
+    if not (brief := briefs.load(connection, decision.place_id, with_evidence=is_known_by_words)):
         return None
     state = decisions.state_of(connection, decision.place_id)
     if decision.subject == "point":

@@ -158,6 +158,13 @@ def _joined(clauses: Sequence[Clause]) -> list[Quote]:
     return quotes
 
 
+def _may_complain(table: ClauseTable, brief: Brief) -> set[int]:
+    """The clauses that `_grouped` has any use for."""
+    in_cons = (clauses for _, clauses in table.overlapping((con.label, con.spans) for con in brief.cons))
+    blaming = (sides.get("negative", ()) for sides in table.judgements.values())
+    return {at for at, polarity in enumerate(table.polarities) if polarity < 0}.union(*in_cons, *blaming)
+
+
 def _grouped(
     brief: Brief, clauses: Sequence[Clause], hidden: Spans
 ) -> tuple[dict[str | None, list[Clause]], dict[str | None, list[Clause]], list[Clause]]:
@@ -186,7 +193,7 @@ def changes_of(connection: sql.Connection, place_id: str, period: Narrowing, lab
     brief = read_brief(connection, place_id, EVERY_POINT, labels=labels)
     reviews = counted_reviews(connection, brief).distinct()
     table = clause_table_of(connection, brief)
-    clauses = clauses_in(table, {review.id: review for review in reviews})
+    clauses = clauses_in(table, {review.id: review for review in reviews}, _may_complain(table, brief))
     split = _Split(reviews, period)
     state = decisions.state_of(connection, place_id)
     hidden = hidden_words(stored_brief(connection, place_id), state) if state.on("point") else Spans()
