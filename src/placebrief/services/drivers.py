@@ -156,10 +156,8 @@ class Market:
         if not all(examples.keys() >= set(domain.phrases()) for _, domain in used):
             raise LibraryError("The library is not up to date. Run `placebrief build` first.")
         count = _last_counted if remember else _counted
-        self._marks, self._labels = (
-            count(_Sample(tuple(found[:sample]), used, gate_type.redacted, examples)),
-            labels,
-        )
+        self._marks = count(_Sample(tuple(found[:sample]), used, gate_type.redacted, examples))
+        self._labels = labels
 
     def gate_of(self, place_id: str) -> tuple[OpenGate, Spans]:
         """With the words that the place's moderators have hidden."""
@@ -211,8 +209,7 @@ class Market:
         )
 
     def driver(self, guests: Guests, name: DriverList, key: str) -> tuple[Driver, list[Use]]:
-        for driver, uses in self._marks.ranked(
-            KINDS[guests != "satisfied"], name, self._labels, self._published, key
-        ):
+        kind = KINDS[guests != "satisfied"]
+        for driver, uses in self._marks.ranked(kind, name, self._labels, self._published, key):
             return driver, uses
         raise NotFoundError(f'"{key}" does not mark the {guests} guests of {title_of(self._given)}.')

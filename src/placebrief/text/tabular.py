@@ -45,7 +45,7 @@ def written_rows(
 
 
 def csv_text(rows: Iterable[Sequence[object]]) -> Iterator[str]:
-    """As the `csv` module writes it, but in half the time. Each piece has many lines."""
+    """In the dialect of the `csv` module, which cannot be spared equal cells. Each piece has many lines."""
     for some in written_rows(rows, lambda _: _cell):
         yield "\r\n".join([",".join(cells) or '""' for cells in some]) + "\r\n"
 
