@@ -150,7 +150,7 @@ def test_a_full_disk_during_an_xlsx_export_gets_one_line_and_keeps_the_old_file(
 @pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
 def test_a_zip_that_cannot_be_finished_prints_nothing_when_it_is_collected():
     with pytest.raises(OSError, match="No space"), Path("/dev/full").open("wb") as full:
-        write_xlsx({"words": [["text"], ["Fine."]]}, full)
+        write_xlsx([("words", [["text"], ["Fine."]])], full)
     gc.collect()
 
 

@@ -74,7 +74,9 @@ def test_xlsx_keeps_text_as_text_and_goes_on_in_further_sheets(tmp_path, monkeyp
     monkeypatch.setattr(spreadsheets, "SHEET_ROWS", 3)
     texts = ["=1+1", "007", "https://example.org", "<r>雾</r>"]
     rows = [["text", "date", "score"], *([text, "2026-03", -0.5] for text in texts)]
-    spreadsheets.write_xlsx({"clauses": rows, "empty": [["a"]]}, tmp_path / "book.xlsx")
+    spreadsheets.write_xlsx(
+        [("clauses", rows[:2]), ("empty", [["a"]]), ("clauses", rows[2:])], tmp_path / "book.xlsx"
+    )
     book = openpyxl.load_workbook(tmp_path / "book.xlsx")
     assert book.sheetnames == ["clauses", "clauses 2", "empty"]
     cells = [row for sheet in book for row in sheet.iter_rows(min_row=2)]
@@ -115,7 +117,7 @@ def test_xlsx_cells_come_back_whatever_they_hold(tmp_path, monkeypatch):
     texts = ["<b> & </b>", " padded ", "a\r\nb", "nul\0 bell\a \uffff", "_x0041_", "_x0041_x0042_", "😀"]
     numbers = [1, 1.0, True, 0, False, -2.5, 1e-7, 1e21]
     rows = [["cell", "date"], *([cell, "2026-03-09"] for cell in (*texts, *numbers)), [None, "1850-01-01"]]
-    spreadsheets.write_xlsx({"cells": [*rows, ["x" * 40_000, None]]}, tmp_path / "book.xlsx")
+    spreadsheets.write_xlsx([("cells", [*rows, ["x" * 40_000, None]])], tmp_path / "book.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "book.xlsx", read_only=True)["cells"]
     assert sheet.calculate_dimension() == f"A1:B{len(rows) + 1}"
     _, *found, old, long = sheet.values

@@ -134,7 +134,7 @@ def _export_parquet(tables: "Mapping[Table, Iterable[Row]]", output: str, librar
         say(f"Wrote {target}.")
 
 
-def _export_xlsx(tables: "Mapping[str, Iterable[Row]]", output: Path, library: Path | None) -> None:
+def _export_xlsx(tables: "Iterable[tuple[str, Iterable[Row]]]", output: Path, library: Path | None) -> None:
     from placebrief.services.exports.files import writing
     from placebrief.services.exports.spreadsheets import write_xlsx
 
@@ -209,15 +209,15 @@ def export(
             opened.brief(place)
         names = [table] if table else get_args(Table) if form == "parquet" else _USUAL_TABLES
         chosen |= {"top": top, "labels": labels}
-        tables = {name: opened.table(name, **chosen) for name in names}
         if form == "jsonl":
             _export_jsonl(opened.briefs(**chosen), path, opened.path)
         elif form == "csv":
             _export_csv(opened, names, output, chosen)
         elif form == "parquet":
+            tables = {name: opened.table(name, **chosen) for name in names}
             _export_parquet(tables, output or "placebrief-tables", opened.path)
         elif form == "xlsx":
-            _export_xlsx(tables, path or Path("placebrief.xlsx"), opened.path)
+            _export_xlsx(opened.tables(names, **chosen), path or Path("placebrief.xlsx"), opened.path)
         else:
             _export_site(opened, path or Path("placebrief-site"), top, labels)
 

@@ -129,7 +129,7 @@ def _write(table: "LabelledTable", path: Path) -> None:
     from placebrief.services.exports.spreadsheets import write_xlsx
 
     if path.suffix.lower() == ".xlsx":
-        write_xlsx({"labelled": table.grid()}, path, dates=False)
+        write_xlsx([("labelled", table.grid())], path, dates=False)
         return
     with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
         if path.suffix.lower() == ".csv":

@@ -108,9 +108,7 @@ def aspect_of(connection: sql.Connection, place_id: str, name: str) -> AspectSco
     aspects = [aspect for aspect in brief.aspects if aspect.name == name]
     # One claim stays, since a brief that has none is from a release that did not weigh its peers.
     brief = replace(brief, aspects=aspects, claims=brief.claims[:1], pros=[], cons=[], keywords=[])
-    return compared(
-        brief, briefs.read_tallies(connection, needed_tallies(brief)), contributions(brief)
-    ).aspects[0]
+    return beside_others(connection, brief, brief).aspects[0]
 
 
 def moderated_outline(connection: sql.Connection, place_id: str) -> Brief:
@@ -208,7 +206,7 @@ def every_point(
     *,
     with_peers: bool = True,
 ) -> Brief:
-    """Without `with_peers`, nothing is set beside the other places, and its keywords are all the candidates."""
+    """Without `with_peers`, only its keywords are set beside the other places."""
     state = decisions.state_of(connection, place_id)
     # A narrowed brief has evidence of its own, and needs the whole one's only to match decisions.
     whole = stored_brief(connection, place_id, with_evidence=not narrowing or bool(state.on("point")))
@@ -246,5 +244,11 @@ def assembled(
         state = points.narrowed(state, whole, (item.review.id for item in materials.reviews))
     brief = moderated(brief, state)
     if with_peers:
-        brief = compared(brief, briefs.read_tallies(connection, needed_tallies(brief)), contributions(whole))
-    return labelled(brief, labels)
+        return labelled(beside_others(connection, brief, whole), labels)
+    ours, counted = (replace(one, aspects=[], claims=[], pros=[], cons=[]) for one in (brief, whole))
+    return labelled(replace(brief, keywords=beside_others(connection, ours, counted).keywords), labels)
+
+
+def beside_others(connection: sql.Connection, brief: Brief, whole: Brief) -> Brief:
+    """`whole` is the stored brief, which the library's tallies count."""
+    return compared(brief, briefs.read_tallies(connection, needed_tallies(brief)), contributions(whole))

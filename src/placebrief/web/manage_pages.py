@@ -4,6 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from datetime import date
+from itertools import chain
 from tempfile import TemporaryFile
 from typing import IO, Annotated, Any, Literal, get_args
 
@@ -200,7 +201,7 @@ def download(
     try:
         if format == "xlsx":
             write_xlsx(
-                {"actions": rows("actions")} | {name: rows(name) for name in get_args(TableName)}, file
+                chain([("actions", rows("actions"))], library.tables(get_args(TableName), **chosen)), file
             )
         elif format == "csv":
             write_csv(rows(table), codecs.getwriter("utf-8")(file))

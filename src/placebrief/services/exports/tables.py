@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
-from operator import add
+from itertools import count
+from operator import attrgetter, getitem
 from typing import Literal, get_args
 
 import sqlalchemy as sql
@@ -26,6 +27,7 @@ from placebrief.services.assembly import (
     every_point,
 )
 from placebrief.store import briefs, reviews
+from placebrief.text.tabular import Column, Columns
 
 TableName = Literal["places", "points", "claims", "reviews", "clauses"]
 Cell = str | int | float | None
@@ -98,6 +100,11 @@ def _listed(items: Sequence[str]) -> str | None:
 _often_listed = lru_cache(20_000)(_listed)
 
 
+def _lists(cells: Sequence[tuple[str, ...]]) -> Column[Cell]:
+    positions = dict(zip(dict.fromkeys(cells), count(), strict=False))
+    return Column(list(map(_often_listed, positions)), list(map(positions.__getitem__, cells)))
+
+
 def _place_row(brief: Brief, aspects: Sequence[str]) -> Row:
     place, period, scores = brief.place, brief.period, {aspect.name: aspect.score for aspect in brief.aspects}
     shown = sum(photo.status == SHOWN for photo in brief.photos)
@@ -129,36 +136,43 @@ def _point_rows(brief: Brief) -> Iterator[Row]:
             )
 
 
-def _clause_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Iterator[Row]:
+def _clause_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Columns[Cell]:
     """Column by column, since there are a dozen rows for each review."""
     table = clause_table_of(connection, brief, narrowing)
     live = {review.id: review for review in reviews.as_listed(reviews.live(connection, brief.place.id))}
     counted, place = [live[review_id] for review_id in table.review_ids], brief.place
-    about = [(place.id, place.name, one.id, one.date, one.rating, one.source or None) for one in counted]
     fields = [TEXT_FIELDS[field] for field in table.fields]
     texts = list(map(getattr, map(counted.__getitem__, table.reviews), fields))
-    terms = zip(table.term_clauses, table.term_starts, table.term_ends, strict=True)
     points = (*brief.pros, *brief.cons, *brief.good_to_know)
     groups: list[Iterable[tuple[str, Iterable[int]]]] = [
-        ((texts[at][start:end], [at]) for at, start, end in terms),
         ((name, set().union(*sides.values())) for name, sides in sorted(table.judgements.items())),
         table.overlapping((point.label, point.spans) for point in points),
         table.overlapping((alert.kind, alert.spans) for alert in brief.alerts),
         table.claims.items(),
     ]
-    roles = [role.name.lower() for role in Role]
-    columns = zip(
-        fields,
-        table.starts,
-        table.ends,
-        [text[start:end] for text, start, end in zip(texts, table.starts, table.ends, strict=True)],
-        [POLARITIES[polarity + 1] for polarity in table.polarities],
-        map(SCORES.__getitem__, table.scores),
-        map(roles.__getitem__, table.roles),
-        *(map(_often_listed, table.by_clause(group)) for group in groups),
-        strict=True,
+    terms: list[tuple[str, ...]] = [()] * len(texts)
+    for at, start, end in zip(table.term_clauses, table.term_starts, table.term_ends, strict=True):
+        terms[at] += (texts[at][start:end],)
+    same = [0] * len(texts)
+    return Columns(
+        [
+            Column([place.id], same),
+            Column([place.name], same),
+            *(
+                Column(list(map(attrgetter(name), counted)), table.reviews)
+                for name in ("id", "date", "rating")
+            ),
+            Column([review.source or None for review in counted], table.reviews),
+            Column(TEXT_FIELDS, table.fields),
+            Column(table.starts),
+            Column(table.ends),
+            Column(list(map(getitem, texts, map(slice, table.starts, table.ends))), range(len(texts))),
+            Column(POLARITIES, [polarity + 1 for polarity in table.polarities]),
+            Column(list(map(SCORES.__getitem__, table.scores))),
+            Column([role.name.lower() for role in Role], table.roles),
+            *map(_lists, (terms, *map(table.by_clause, groups))),
+        ]
     )
-    return map(add, map(about.__getitem__, table.reviews), columns)
 
 
 def _claim_rows(connection: sql.Connection, narrowing: Narrowing, brief: Brief) -> Iterator[Row]:
@@ -232,7 +246,7 @@ def rows_of(
     }
     yield from ((name, [tables[name][0]]) for name in names)
     for place_id in place_ids:
-        brief = every_point(connection, place_id, narrowing, labels, with_peers="places" in names)
+        brief = every_point(connection, place_id, narrowing, labels, with_peers=False)
         brief = specific(brief, EVERY_POINT)
         shown = replace(brief, pros=brief.pros[:top], cons=brief.cons[:top])
         for name in names:

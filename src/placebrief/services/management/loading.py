@@ -5,7 +5,6 @@ from dataclasses import replace
 
 import sqlalchemy as sql
 
-from placebrief.analysis.comparisons import compared, contributions, needed_tallies
 from placebrief.analysis.digest import Materials
 from placebrief.analysis.labelling import labelled
 from placebrief.analysis.management.feedback import Feedback, between
@@ -19,8 +18,8 @@ from placebrief.records.brief import Brief, Point
 from placebrief.records.periods import count_by_period
 from placebrief.records.reviews import Review
 from placebrief.records.spans import Spans
-from placebrief.services.assembly import Narrowing, assembled, counted_reviews, stored_brief
-from placebrief.store import briefs, decisions, domains, places, reviews
+from placebrief.services.assembly import Narrowing, assembled, beside_others, counted_reviews, stored_brief
+from placebrief.store import decisions, domains, places, reviews
 
 
 class PlaceFeedback:
@@ -69,8 +68,7 @@ class PlaceFeedback:
         some, whole = between(self.feedback.worded, period.since, period.until), self._stored
         brief = labelled(opinions(whole.place, self.materials(some.values())), whole.labels)
         brief = moderated(brief, points.narrowed(self._state, whole, some))
-        tallies = briefs.read_tallies(self.connection, needed_tallies(brief))
-        return labelled(compared(brief, tallies, contributions(whole)), self.feedback.brief.labels)
+        return labelled(beside_others(self.connection, brief, whole), self.feedback.brief.labels)
 
     def _further_cons(self) -> Iterator[Point]:
         """Shared complaints that the stored brief has no point for. Only their own reviews are read."""
