@@ -35,7 +35,7 @@ from placebrief.web import static_site
 def then_killed(produce, kept=lambda item: item):
     def killed(*arguments, **options):
         items = list(map(kept, produce(*arguments, **options)))
-        yield from items + items[1:] * 300  # past any buffer
+        yield from items + items[-1:] * 300  # past any buffer
         os.kill(os.getpid(), signal.SIGKILL)
     return killed
 
