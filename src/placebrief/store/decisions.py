@@ -32,6 +32,9 @@ _ELSEWHERE = _IN_ORDER.where(
     decisions.c.content.in_(sql.select(reviews_table.c.content).where(reviews_table.c.place_id == _PLACE)),
     decisions.c.place_id != _PLACE,
 )
+_ANY_ELSEWHERE = sql.select(
+    sql.exists().where(decisions.c.place_id != _PLACE, decisions.c.content.is_not(None))
+)
 _FILES = sql.select(photos.c.file, photos.c.content).where(photos.c.place_id == _PLACE)
 
 
@@ -60,6 +63,10 @@ def state_of(connection: sql.Connection, place_id: str) -> ModerationState:
 
 def elsewhere(connection: sql.Connection, place_id: str) -> list[StoredDecision]:
     """The decisions at other places on reviews with the same words as one of this place's, the oldest first."""
+    if not connection.scalar(
+        _ANY_ELSEWHERE, {"place": place_id}
+    ):  # it spares a pass over the place's reviews
+        return []
     return [_from_row(row) for row in connection.execute(_ELSEWHERE, {"place": place_id})]
 
 
