@@ -218,3 +218,10 @@ def test_places_with_only_ratings_are_written_in_bulk_and_as_they_would_be_alone
     with Library(tmp_path / "alone.db") as alone:
         alone.build([write(rows([8], range(3)))])
         assert alone.places()[0] in library.places("Inn 8")
+
+
+def test_a_table_of_ratings_alone_is_told_what_to_add(library, save):
+    with pytest.raises(InputError, match='add an empty column called "text"'):
+        library.build(save("place_id,rating\ninn,2\ninn,4\n"))
+    library.build(save("place_id,rating,text\ninn,2,\ninn,4,\n"))
+    assert library.brief("inn").rating == 3

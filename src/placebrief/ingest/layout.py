@@ -350,4 +350,7 @@ def no_text(sample: Sample, layout: Layout) -> str:
     used = {name for field, found in layout.fields.items() if field != "text" for name in found}
     likeliest = max(names, key=lambda name: (name not in used, sample.columns[name].length))[:40]
     option = Choice("", (), {"columns": {"text": likeliest}}).option
-    return f"no column holds review text (found: {', '.join(names)[:200]}). Name it with {option}."
+    way_out = f"Name it with {option}."
+    if used.issuperset(names) and "rating" in layout.fields:
+        way_out = 'If it has only ratings, add an empty column called "text".'
+    return f"no column holds review text (found: {', '.join(names)[:200]}). {way_out}"
