@@ -13,34 +13,41 @@ from training.files import Row, read_rows
 
 PLACES = {
     "dev": [
-        ("opinrank-hotels", "ta-81249"),
-        ("ctrip-japan-hotels-zh", "ctrip-439637"),
-        ("yelp-restaurants", "yelp-A9xPHLcWtRgK6Mf4-ksBrw"),
-        ("zomato-restaurants", "zomato-the-fisherman-s-wharf"),
-        ("attractions-de", "attractions-de-40edf45e"),
-        ("opinrank-hotels", "ta-1016628"),
-        ("booking-515k-sample", "booking-hotel-arena"),
-        ("yelp-restaurants", "yelp-CvmAN25laBbwZTqmlEAR1Q"),
-        ("lleida-restaurants-es", "lleida-70d59b18"),
-        ("ctrip-attractions-zh", "ctrip-tiantangzhai"),
+        ("opinrank-hotels", "ta-81249", 50),
+        ("ctrip-japan-hotels-zh", "ctrip-439637", 50),
+        ("yelp-restaurants", "yelp-A9xPHLcWtRgK6Mf4-ksBrw", 50),
+        ("zomato-restaurants", "zomato-the-fisherman-s-wharf", 50),
+        ("attractions-de", "attractions-de-40edf45e", 50),
+        ("opinrank-hotels", "ta-1016628", 50),
+        ("booking-515k-sample", "booking-hotel-arena", 50),
+        ("yelp-restaurants", "yelp-CvmAN25laBbwZTqmlEAR1Q", 50),
+        ("lleida-restaurants-es", "lleida-70d59b18", 50),
+        ("ctrip-attractions-zh", "ctrip-tiantangzhai", 50),
+        ("booking-515k-sample", "booking-k-k-hotel-george", 60),
+        ("ctrip-japan-hotels-zh", "ctrip-686220", 60),
+        ("yelp-restaurants", "yelp-AZrLjmV0A2TzOCkZ6CU-Fg", 60),
+        ("zomato-restaurants", "zomato-absolute-sizzlers", 60),
+        ("attractions-de", "attractions-de-e037ac2f", 60),
     ],
     "held": [
-        ("booking-515k-sample", "booking-k-k-hotel-george"),
-        ("ctrip-japan-hotels-zh", "ctrip-686220"),
-        ("yelp-restaurants", "yelp-AZrLjmV0A2TzOCkZ6CU-Fg"),
-        ("zomato-restaurants", "zomato-absolute-sizzlers"),
-        ("attractions-de", "attractions-de-e037ac2f"),
+        ("opinrank-hotels", "ta-302020", 80),
+        ("lara-hotels", "ta-232975", 80),
+        ("airbnb-singapore", "airbnb-43337094", 80),
+        ("yelp-restaurants", "yelp-9IRdWhDNo2T6vyMLwrQdMw", 80),
+        ("zomato-restaurants", "zomato-pot-pourri", 80),
+        ("lleida-restaurants-es", "lleida-beb4cd33", 80),
+        ("anonymous-attractions-zh", "anon-A37", 80),
+        ("hotels-fr", "hotels-fr-3db81f37", 80),
     ],
 }
-REVIEWS = {"dev": 50, "held": 60}
-"""The labeller read the text of each place's first reviews, and not their titles."""
+"""The labeller read the text of so many of each place's first reviews, and not their titles."""
 FIELDS = ("place_id", "place_name", "review_id", "text", "rating", "rating_scale", "date")
 AGREEING = {"yes": ("yes", "positive"), "no": ("no", "negative")}
 
 
 def reviews_of(data: Path, half: str) -> Iterator[Row]:
-    for name, place in PLACES[half]:
-        rows = [row for row in places_rows(data, name) if row["place_id"] == place][: REVIEWS[half]]
+    for name, place, count in PLACES[half]:
+        rows = [row for row in places_rows(data, name) if row["place_id"] == place][:count]
         yield from ({field: row[field] for field in FIELDS if row.get(field) is not None} for row in rows)
 
 
@@ -70,16 +77,21 @@ def main() -> None:
     options.add_argument("--half", choices=list(PLACES), default="dev", help="tune on dev only")
     options.add_argument("--library", type=Path, help="keep the built reviews here, for the next run")
     given, right, is_answered = options.parse_args(), defaultdict(list), []
+    by_origin = defaultdict(list)
     with library_with(reviews_of(given.data, given.half), given.library) as library:
         for row in read_rows(DATA / f"blind-questions-{given.half}.jsonl"):
             found = library.ask(row["place_id"], row["question"])
             right[row["kind"]].append(is_right(row, found))
+            if row["kind"] != "unanswerable" and "written" in row:
+                by_origin[row["written"]].append(right[row["kind"]][-1])
             is_answered += [bool(found.answers)] * (row["kind"] != "unanswerable")
     silent = right.pop("unanswerable")
     every = [one for some in right.values() for one in some]
     report("The top answer has the right stance and reviews", np.mean(every), 0.8, f"of {len(every)}")
     for kind, some in right.items():
         report(f"  {kind}", np.mean(some), note=f"of {len(some)}")
+    for when, some in by_origin.items():
+        report(f"  written {when} reading the reviews", np.mean(some), note=f"of {len(some)}")
     report("  where an answer is given", sum(every) / sum(is_answered), note=f"of {sum(is_answered)}")
     report("An unanswerable question gets no answer", np.mean(silent), 0.85, f"of {len(silent)}")
 

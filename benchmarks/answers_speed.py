@@ -13,6 +13,9 @@ QUESTIONS = {
     "A named thing, searched for": "Is there a kettle?",
     "A named thing that is no common amenity": "Is there a piano?",
     "No facet fits, searched for by meaning": "Is it true that the place is haunted?",
+    "A value": "How much is parking?",
+    "An open question": "Which room should I ask for?",
+    "A recommendation": "What should I see nearby?",
 }
 SETS = ("booking-london", "booking-515k-sample", "airbnb-singapore")
 RUNS = 3
@@ -24,9 +27,10 @@ def main() -> None:
     options.add_argument("--library", type=Path, help="keep the built reviews here, for the next run")
     given = options.parse_args()
     rows = [row for name in SETS for row in places_rows(given.data, name)][: given.reviews]
-    with library_with(
-        (row | {"place_id": "one", "place_name": "One"} for row in rows), given.library
-    ) as library:
+    as_one = (
+        row | {"place_id": "one", "place_name": "One", "review_id": str(at)} for at, row in enumerate(rows)
+    )
+    with library_with(as_one, given.library) as library:
         for name, question in QUESTIONS.items():
             for asker, ask in (("owner", library.ask), ("visitor", library.view().ask)):
                 seconds = []

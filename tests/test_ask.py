@@ -1,19 +1,15 @@
 import json
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as some
 
 from placebrief import InputError, Library
-from placebrief.analysis.answers.admission import admission
 from placebrief.analysis.answers.questions import parse, with_paraphrases
 from placebrief.analysis.answers.values import values_in
 from placebrief.analysis.answers.wishes import wanted_claims
 from placebrief.domains import BUNDLED, bundled_domain
 from placebrief.models.answerer import shared_answerer
-from placebrief.models.questions import Presence
-from placebrief.models.reranker import shared_reranker
 
 PLACES = {
     ("Gull Oyster", "restaurant"): [
@@ -93,6 +89,17 @@ PLACES = {
         "Dinner was 40 euros.",
         "Friendly staff.",
     ],
+    ("Skua Inn", "hotel"): [
+        "They took a $100 deposit at check-in.",
+        "We were charged twice for one night.",
+        "Great shower with strong pressure.",
+        "The rain shower was huge and lovely.",
+        "The water in the shower was cold.",
+        "A very dog friendly hotel.",
+        "There is no free parking.",
+        "No free wifi.",
+        "Workmen were hammering and banging all night.",
+    ],
     ("雾桥饭店", "restaurant"): [
         *("烤鸭非常好吃，推荐。", "烤鸭很好吃，皮很脆。", "水煮鱼也很好吃。", "炒饭很难吃，不推荐。"),
         *("排队排了半个小时。", "排队30分钟才有位子。", "环境很安静。", "里面太吵了。", "店里有点吵。"),
@@ -165,11 +172,19 @@ def town(tmp_path_factory):
         ("heron", "Is it good for children?", [("No", 1)]),
         ("heron", "Can they organise an excursion by boat?", [("Yes", 1)]),
         ("heron", "Kann der Besitzer einen Bootsausflug zur Insel organisieren?", [("Ja", 1)]),
-        (
-            "heron",
-            "¿Qué fábrica era antes el edificio?",
-            [("The building used to be a chocolate factory", 1)],
-        ),
+        ("heron", "What did the building use to be?", [("Chocolate factory", 1)]),
+        ("tern", "¿En qué planta hay que pedir la habitación?", [("On the top floor", 1)]),
+        ("skua", "Will they take a deposit?", [("Yes", 1)]),
+        ("gull", "Will they take a deposit?", []),
+        ("skua", "Is the shower water hot?", [("No", 1)]),
+        ("skua", "How is the shower?", [("Good shower", 2)]),
+        ("skua", "¿Podemos ir con el perro?", [("Sí", 1)]),
+        ("skua", "Do I have to pay for parking?", [("Yes", 1)]),
+        ("skua", "Is parking free?", [("No", 1)]),
+        ("skua", "How much is the wifi?", []),
+        ("skua", "Any bed bugs?", []),
+        ("puffin", "helipad", []),
+        ("skua", "cockroaches?", []),
         ("heron", "How old must you be to book a room?", [("25", 1)]),
         ("heron", "How much is parking?", []),
         ("heron", "Could we watch the football there?", []),
@@ -212,26 +227,6 @@ def test_a_question_gets_its_distinct_answers(town, place, question, expected):
         assert {span.review_id for span in answer.spans} == set(answer.review_ids)
 
 
-@pytest.mark.parametrize(
-    ("complaint", "is_ban"),
-    [
-        ("No kids under 12.", True),
-        ("Guests must be over 16.", True),
-        ("We were turned away because of our baby.", True),
-        ("不允许儿童入住", True),
-        ("Not suitable for kids.", False),
-        ("Not child friendly", False),
-        ("There is nothing for kids to do.", False),
-        ("Nothing to do for our 12 year old", False),
-        ("The pool is too deep for children.", False),
-        ("Poor for children, our kids were bored.", False),
-    ],
-)
-def test_a_ban_on_children_is_told_from_a_complaint(complaint, is_ban):
-    models = SimpleNamespace(align=shared_reranker().align)
-    assert (admission(complaint, models) == Presence.ABSENT) == is_ban
-
-
 def test_an_open_question_gets_the_models_span(town):
     (answer,) = town.ask("tern", "Which room should I ask for?").answers
     assert "top floor" in answer.label.lower()
@@ -268,7 +263,8 @@ def test_both_sides_have_the_briefs_counts_and_a_conclusion(town, run):
 )
 def test_a_large_place_loads_only_the_reviews_that_name_a_thing(town, monkeypatch, place, question):
     from_all = town.ask(place, question).answers
-    monkeypatch.setattr("placebrief.analysis.answers.answering.SAMPLE", 3)
+    monkeypatch.setattr("placebrief.analysis.answers.narrowing.MOST_LOADED", 6)
+    monkeypatch.setattr("placebrief.analysis.answers.narrowing.SAMPLE", 2)
     monkeypatch.delattr("placebrief.store.reviews.load")
     assert from_all
     assert town.ask(place, question).answers == from_all

@@ -10,41 +10,35 @@ from onnx import numpy_helper
 from torch import Tensor, nn
 
 from placebrief.models.graphs import Array, Nodes, quantised
-from training.network import ATTENTION_HEADS, EPSILON, HIDDEN, MAX_LOGIT, ClaimHead, Layer, ReaderNetwork
+from training.network import ATTENTION_HEADS, HIDDEN, MAX_LOGIT, ClaimHead, Encoder, Layer, ReaderNetwork
 
 HEAD_WIDTH = HIDDEN // ATTENTION_HEADS
 
 
-class _ReaderGraph(Nodes):
+class EncoderGraph(Nodes):
     """Its tensors have no batch axis. With one, the runtime would fuse each sum and norm into an operator that
     is seven times as slow as the two."""
 
-    def __init__(self, network: ReaderNetwork) -> None:
-        super().__init__("reader")
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
         self.origins: list[tuple[Array, list[str]]] = []
         """A writable view of each parameter, and the names of the constants whose product gives its values."""
-        summed = "words"
+
+    def encode(self, network: Encoder, words: str = "words") -> tuple[str, str]:
+        """Each token before the first layer and after the last."""
         for name in ("positions", "breaks", "boxes"):
-            summed = self.add("Add", summed, self.add("Gather", self.parameter(getattr(network, name)), name))
-        embedded = rows = self.norm(summed, network.norm)
+            words = self.add("Add", words, self.add("Gather", self.parameter(getattr(network, name)), name))
+        embedded = rows = self.norm(words, network.norm)
         for layer in network.layers:
             rows = self.norm(self.add("Add", rows, self.attend(rows, layer)), layer.mix_norm)
             update = self.linear(self.add("Gelu", self.linear(rows, layer.widen)), layer.narrow)
             rows = self.norm(self.add("Add", rows, update), layer.narrow_norm)
-        states = self.add("Concat", embedded, rows, axis=-1)
-        others = self.linear(self.add("Gelu", self.linear(states, network.head_hidden)), network.head_output)
-        claims = self.claims(
-            self.add("Gelu", self.linear(states, network.claim_hidden)), network.claim_output
-        )
-        self.output = self.add("Concat", others, claims, axis=-1)
+        return embedded, rows
 
-    def claims(self, rows: str, head: ClaimHead) -> str:
-        odds = self.add(
-            "Exp", self.add("Min", self.linear(rows, head.facets), np.array(MAX_LOGIT, np.float32))
-        )
-        signs = self.linear(rows, head.signs)
-        sides = [self.add("Mul", odds, self.add("Sigmoid", side)) for side in (signs, self.add("Neg", signs))]
-        return self.add("Mul", self.add("Concat", *sides, axis=-1), self.constant(head.calibration.numpy()))
+    def save(self, output: str, path: Path) -> None:
+        inputs = {"words": np.empty((0, HIDDEN), np.float32)}
+        inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty(0, np.int64))
+        onnx.save(self.model(inputs, [output]), path)
 
     def parameter(self, parameter: Tensor) -> str:
         name = self.constant(values := parameter.detach().numpy())
@@ -57,7 +51,7 @@ class _ReaderGraph(Nodes):
             rows,
             self.parameter(norm.weight),
             self.parameter(norm.bias),
-            epsilon=EPSILON,
+            epsilon=norm.eps,
         )
 
     def linear(self, rows: str, linear: nn.Linear) -> str:
@@ -77,13 +71,30 @@ class _ReaderGraph(Nodes):
         return self.linear(self.add("Reshape", mixed, np.array([-1, HIDDEN])), layer.mix)
 
 
+class _ReaderGraph(EncoderGraph):
+    def __init__(self, network: ReaderNetwork) -> None:
+        super().__init__("reader")
+        states = self.add("Concat", *self.encode(network), axis=-1)
+        others = self.linear(self.add("Gelu", self.linear(states, network.head_hidden)), network.head_output)
+        claims = self.claims(
+            self.add("Gelu", self.linear(states, network.claim_hidden)), network.claim_output
+        )
+        self.output = self.add("Concat", others, claims, axis=-1)
+
+    def claims(self, rows: str, head: ClaimHead) -> str:
+        odds = self.add(
+            "Exp", self.add("Min", self.linear(rows, head.facets), np.array(MAX_LOGIT, np.float32))
+        )
+        signs = self.linear(rows, head.signs)
+        sides = [self.add("Mul", odds, self.add("Sigmoid", side)) for side in (signs, self.add("Neg", signs))]
+        return self.add("Mul", self.add("Concat", *sides, axis=-1), self.constant(head.calibration.numpy()))
+
+
 def export(network: ReaderNetwork, path: Path) -> None:
     network = deepcopy(network)
     network.claim_output.signs.weight.data += network.claim_output.shared_sign.weight.data
     graph = _ReaderGraph(network)
-    inputs = {"words": np.empty((0, HIDDEN), np.float32)}
-    inputs |= dict.fromkeys(("positions", "breaks", "boxes"), np.empty(0, np.int64))
-    onnx.save(graph.model(inputs, [graph.output]), path)
+    graph.save(graph.output, path)
 
 
 def imported(path: Path) -> ReaderNetwork:

@@ -60,11 +60,15 @@ def _texts_by_key(data: Path, name: str) -> dict[str, str]:
     return {hashlib.sha256(text.encode()).hexdigest()[:12]: text for text in texts}
 
 
+def text_of(data: Path, name: str, key: str) -> str:
+    return _texts_by_key(data, name)[key]
+
+
 def labelled_rows(data: Path, path: Path) -> Iterator[Row]:
     """Rows of a label file with their text, which is looked up by its hash: it is not ours to publish."""
     for row in read_rows(path):
         if "text" not in row:
-            row["text"] = _texts_by_key(data, row["set"])[row["key"]][row["start"] : row["end"]]
+            row["text"] = text_of(data, row["set"], row["key"])[row["start"] : row["end"]]
         yield row
 
 

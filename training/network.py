@@ -27,9 +27,11 @@ class Base:
     model: HubModel
     first_position: int = 0
     epsilon: float = EPSILON
+    prefix: str = ""
 
     def weights(self) -> dict[str, Tensor]:
-        return load_file(self.model.fetch("model.safetensors"))
+        stored = load_file(self.model.fetch("model.safetensors"))
+        return {name.removeprefix(self.prefix): tensor for name, tensor in stored.items()}
 
 
 MINILM = Base(READER_BASE)
@@ -105,10 +107,13 @@ class Encoder(nn.Module):
             Layer(base, index, self.dropout, origin.epsilon) for index in range(depth)
         )
 
+    def look_up(self, ids: Tensor) -> Tensor:
+        return self.words[ids]
+
     def embed(self, batch: Batch) -> Tensor:
         ids, breaks, boxes = batch.inputs
         flags = functional.embedding(breaks, self.breaks) + functional.embedding(boxes, self.boxes)
-        return self.dropout(self.norm(self.words[ids] + self.positions[: ids.shape[1]] + flags))
+        return self.dropout(self.norm(self.look_up(ids) + self.positions[: ids.shape[1]] + flags))
 
     def attend(self, states: Tensor, batch: Batch, layers: Iterable[Layer]) -> Tensor:
         padding = torch.where(batch.present, 0.0, -1e4)[:, None, None, :]

@@ -9,12 +9,14 @@ from functools import cache
 from pathlib import Path
 from random import Random
 
+from placebrief.analysis.answers.shortlist import Traits
 from placebrief.facets import amenities, catalogue, claim_ids
 from placebrief.models.questions import FORMS, LANGUAGES, Cut, Presence, Word
 from placebrief.records.answers import MEASURES
 from placebrief.text.labels import labels_in
 from placebrief.text.scripts import simplified_if_chinese
 from training.files import LABELS, fingerprints, held_out, labelled_rows, read_rows, untokenised
+from training.questions.pools import Question, pools
 
 FOLDER = LABELS / "questions"
 UNSPACED_LANGUAGES = ("ja", "zh")
@@ -30,6 +32,12 @@ FORMS_OF_KIND = {
     "overall": ("yes_no", "opinion"),
     "other": ("other", "open"),
 } | {form: (form,) for form in FORMS}
+# The labels of pools do not tell these apart.
+FORMS_IN_POOLS = {
+    "open": ("open", "recommendation"),
+    "duration": ("duration", "distance"),
+    "distance": ("duration", "distance"),
+}
 FORMS_OF_MARK = {"+": ("yes_no",), "-": ("yes_no",), "!": ("existence",), "?": ("opinion",), "~": ("need",)}
 SLOT_GROUPS = {
     "any": ("facility", "facility", "subject", "subject", "subject", "dish", "dish", "amenity", "sight"),
@@ -49,8 +57,8 @@ TERM_SETS = (
     *("oats-hotels", "semeval2014-restaurants", "opener-hotels-es", "zhang-restaurants-zh"),
     *(f"mabsa-hotel-{code}" for code in ("en", "de", "es", "fr", "ja", "pt", "zh")),
 )
-TEMPLATE_DRAWS, PRESENCE_DRAWS, PAIRS, STATEMENTS, PRAISED_TERMS = 2, 3, 700, 900, 300
-LABEL_DRAWS = 600
+TEMPLATE_DRAWS, PRESENCE_DRAWS, PAIRS, STATEMENTS, PRAISED_TERMS = 3, 3, 1200, 900, 300
+LABEL_DRAWS, OF_POOLS = 600, 0.7
 _PIECE = re.compile(r"\{(\w+)\}|\[([^]]+)\]|\(([^)]+)\)|([^{[(]+|.)")
 Marks = list[tuple[int, int, int]]
 
@@ -65,6 +73,8 @@ class Example:
     claims: tuple[str, ...] | None = None
     is_hopeful: bool | None = None
     is_overall: bool | None = None
+    is_narrow: bool | None = None
+    answered: tuple[Traits, Question] | None = None
     words: Marks | None = None
     has_thing: bool | None = None
     """What is known of `words` where they are not marked."""
@@ -167,7 +177,7 @@ def _templated(slots: Slots) -> Iterator[Example]:
                 tuple(claims),
                 sign == "+" if form in ("yes_no", "existence") else None,
                 any(label.startswith("overall") for label in labels),
-                _words(spans) if form != "need" else None,
+                words=_words(spans) if form != "need" else None,
                 cuts=[] if template.count("{wish}") < 2 else None,
                 amenity=_amenity(facets),
             )
@@ -179,7 +189,7 @@ def _situations(slots: Slots) -> Iterator[Example]:
         forms, sign = FORMS_OF_MARK[template[0]], "-" if template[0] == "-" else "+"
         claims = tuple(label + sign for label in labels if "." in label)
         is_hopeful = sign == "+" if template[0] in "+-!" else None
-        asked = Example(text, code, forms, claims, is_hopeful, False, _words(spans), cuts=[])
+        asked = Example(text, code, forms, claims, is_hopeful, False, words=_words(spans), cuts=[])
         yield replace(asked, amenity=_amenity(labels), is_partly_marked=True)
 
 
@@ -195,13 +205,35 @@ def _written() -> Iterator[Example]:
             text,
             code if code in LANGUAGES else None,
             FORMS_OF_KIND[kind],
-            None if is_unlabelled and not claims else claims,
+            None if is_unlabelled and not (claims or is_general or kind == "see") else claims,
             claims[0].endswith("+") if kind == "yesno" and len(claims) == 1 else None,
             kind == "overall" and not claims,
+            True if kind == "thing" else False if is_plain and claims else None,
             has_thing=True if kind == "thing" else False if is_plain or is_general else None,
             cuts=[] if len(claims) < 2 else None,
             amenity="" if is_plain or kind not in ("yesno", "how", "thing", "need", "value") else None,
         )
+
+
+def _of_pools(data: Path) -> Iterator[Example]:
+    for pool in pools(data):
+        for one in pool.questions:
+            claim, is_polar = one.claim.lstrip("~"), one.form in ("yes_no", "existence")
+            is_exact, is_signed = claim == one.claim != "", claim.endswith(("+", "-"))
+            is_plain = is_exact and one.form != "existence" and claim[:-1] not in HOLDING_THINGS
+            yield Example(
+                one.text,
+                one.language if one.language in LANGUAGES else None,
+                FORMS_IN_POOLS.get(one.form, (one.form,)),
+                (claim if is_signed else f"{claim}+",) if claim else (),
+                claim.endswith("+") if is_polar and is_signed else None,
+                False if claim else None,
+                not is_exact if is_polar or one.form == "opinion" else None,
+                (pool.traits, one) if one.sides else None,
+                has_thing=False if is_plain else None,
+                cuts=[],
+                amenity="" if is_plain else None,
+            )
 
 
 def _labels(random: Random) -> Iterator[Example]:
@@ -209,7 +241,9 @@ def _labels(random: Random) -> Iterator[Example]:
     for _ in range(LABEL_DRAWS):
         code, claim = random.choice(LANGUAGES), random.choice(claim_ids())
         text = random.choice(_chatter()["doubting", code]).format(labels_in(code)[claim].lower())
-        yield Example(text, code, ("yes_no",), (claim,), claim.endswith("+"), False, has_thing=False, cuts=[])
+        yield Example(
+            text, code, ("yes_no",), (claim,), claim.endswith("+"), False, False, has_thing=False, cuts=[]
+        )
 
 
 def _present(slots: Slots) -> Iterator[Example]:
@@ -315,6 +349,9 @@ def _as_typed(example: Example, random: Random) -> Example:
 def drawn(data: Path, random: Random) -> list[Example]:
     slots = Slots(data, random)
     questions = [*_templated(slots), *_written(), *_labels(random), *_situations(slots), *_situations(slots)]
+    # Pools have no needs, and few questions on a place as a whole, which must not be drowned.
+    questions += [one for one in _written() if "yes_no" not in one.forms or one.is_overall]
+    questions += [one for one in _of_pools(data) if random.random() < OF_POOLS]
     single = defaultdict(list)
     for one in questions:
         if one.language and one.cuts == [] and {"need", "other"}.isdisjoint(one.forms or ()):

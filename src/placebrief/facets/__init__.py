@@ -62,3 +62,11 @@ def polarity_of(claim_or_sign: str) -> int:
 
 def opposite(claim: str) -> str:
     return claim[:-1] + ("-" if claim.endswith("+") else "+")
+
+
+def with_specifics(claim: str) -> tuple[str, ...]:
+    """A vague claim stands for its whole family: a place with thin walls is not quiet."""
+    if not facet_of(claim).is_vague:
+        return (claim,)
+    others = (facet + claim[-1] for facet in catalogue() if family(facet) == family(claim))
+    return tuple(dict.fromkeys([claim, *others]))

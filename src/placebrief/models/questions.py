@@ -14,6 +14,7 @@ from placebrief.models.decode import Rows
 from placebrief.models.reader import WEIGHTS as READER_WEIGHTS
 from placebrief.models.reader import Reader
 from placebrief.models.tokens import WINDOW, Tokens, shared_tokeniser
+from placebrief.records.readings import DIMENSIONS, Role
 from placebrief.text.scripts import simplified_if_chinese
 
 WEIGHTS = READER_WEIGHTS.with_name("questions.onnx")
@@ -55,12 +56,12 @@ class Presence(IntEnum):
     MENTIONED = 3
 
 
-_EDGES = (
-    0,
-    *accumulate((len(FORMS), len(LANGUAGES), len(AMENITIES), 1, 1, len(Word), len(Cut), len(Presence))),
-)
-# The first five are averaged over a text's tokens. After all of these come the reader's columns of claims.
-FORM, LANGUAGE, AMENITY, HOPEFUL, OVERALL, WORD, CUT, PRESENCE = map(slice, _EDGES, _EDGES[1:])
+TRAITS = 2 * DIMENSIONS + len(catalogue()) + len(Role) + 3
+_OF_TEXT = (len(FORMS), len(LANGUAGES), len(AMENITIES), 1, 1, 1, TRAITS)
+"""These columns are averaged over a text's tokens."""
+_EDGES = (0, *accumulate((*_OF_TEXT, len(Word), len(Cut), len(Presence))))
+# After all of these come the reader's columns of claims.
+FORM, LANGUAGE, AMENITY, HOPEFUL, OVERALL, NARROW, PROBE, WORD, CUT, PRESENCE = map(slice, _EDGES, _EDGES[1:])
 CLAIMS_START = _EDGES[-1]
 
 
@@ -77,6 +78,8 @@ class Intent:
     """Whether a yes would be praise."""
     is_overall: bool
     """Whether it asks for a verdict on the whole place."""
+    narrowness: float
+    """The chance that it asks for less than its facet holds: the shower's temperature, and not the shower."""
     subjects: tuple[str, ...]
     things: tuple[str, ...]
     amenity: str
@@ -135,10 +138,17 @@ class QuestionModel:
             claims,
             is_hopeful=bool(expit(whole[HOPEFUL.start]) >= 0.5),
             is_overall=bool(expit(whole[OVERALL.start]) >= 0.5),
+            narrowness=float(expit(whole[NARROW.start])),
             subjects=tuple(phrase for mark, phrase in marked if mark == Word.SUBJECT),
             things=tuple(phrase for mark, phrase in marked if mark == Word.THING),
             amenity=_if_sure(AMENITIES, whole[AMENITY]),
         )
+
+    def probe(self, text: str) -> Rows:
+        """How much each stored trait of a clause speaks for its answering a question."""
+        rows = self._outputs(text)[1][:, PROBE]
+        mean: Rows = rows.sum(0) / max(len(rows), 1)
+        return mean
 
     def parts(self, text: str) -> list[str]:
         """The questions that a text asks, without the words that join them."""

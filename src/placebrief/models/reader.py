@@ -8,6 +8,7 @@ from itertools import starmap
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placebrief.errors import ModelUnavailableError
 from placebrief.facets import catalogue
@@ -118,13 +119,12 @@ class Reader:
         ids = np.concatenate([[OPENING_ID], tokens.ids[span], [CLOSING_ID]])
         breaks = np.zeros(len(ids), np.int64)
         breaks[2:-1] = tokens.after_break[span][1:]
-        inputs = {
-            "words": self._words[ids],
-            "positions": np.arange(len(ids), dtype=np.int64),
-            "breaks": breaks,
-            "boxes": np.full(len(ids), box, np.int64),
-        }
-        rows: Rows = self._session.run(None, inputs)[0][1:-1]
+        return self.run(ids, breaks, np.full(len(ids), box, np.int64))[1:-1]
+
+    def run(self, ids: NDArray[np.int64], breaks: NDArray[np.int64], boxes: NDArray[np.int64]) -> Rows:
+        positions = np.arange(len(ids), dtype=np.int64)
+        inputs = {"words": self._words[ids], "positions": positions, "breaks": breaks, "boxes": boxes}
+        rows: Rows = self._session.run(None, inputs)[0]
         return rows
 
 

@@ -1,76 +1,91 @@
-"""The reranker: how much of a question a passage has, word by word, in any two of the reader's languages."""
+"""The reranker: a cross-encoder that reads a question with one clause, in any two of the reader's languages."""
 
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from placebrief.models.decode import Rows
-from placebrief.models.hub import READER_BASE, map_tensor
-from placebrief.models.parts import BASE_EMBEDDINGS, BASE_LAYERS
-from placebrief.models.prepared import Prepared
+from placebrief.models.reader import WEIGHTS as READER_WEIGHTS
+from placebrief.models.reader import Reader
 from placebrief.models.tokens import CLOSING_ID, OPENING_ID, Tokens, shared_tokeniser
-from placebrief.records.readings import normalise
 from placebrief.text.scripts import simplified_if_chinese
 
-GRAPH = 1
-"""Raise this when the graph changes, so that the prepared model is made again."""
-LAYERS, WIDTH, EPSILON = 12, 384, 1e-12
-MAX_TOKENS = 96
+WEIGHTS = READER_WEIGHTS.with_name("reranker.onnx")
+RELEVANCE, HOPEFUL, GOOD, START, END = range(5)
+"""The columns of its output. The first three are averaged: over all tokens, the question's and the clause's.
+
+A clause says yes if it is good news and a yes would be, or if neither is. Asked for yes or no outright, the network
+stays at chance."""
+QUESTION, CONTEXT, CLAUSE = range(3)
+MAX_QUESTION, MAX_CONTEXT, MAX_CLAUSE, MAX_SPAN = 40, 16, 64, 20
 
 
-def _tensor(name: str) -> Rows:
-    return map_tensor(BASE_EMBEDDINGS.fetch(), f"embeddings.{name}")
+class Passage(NamedTuple):
+    clause: str
+    context: str = ""
+    """The clause before, where this one names nothing: "It was dry."."""
+    is_negative: bool = False
 
 
-def _graph(weights: Path) -> bytes:
-    from placebrief.models.graphs import Graph
-
-    graph = Graph(weights, "", heads=12, epsilon=EPSILON, int8=True, scales_rows=False)
-    norm = (_tensor(f"LayerNorm.{part}") for part in ("weight", "bias"))
-    *_, rows = graph.bert_layers(graph.add("LayerNormalization", "embedded", *norm, epsilon=EPSILON), LAYERS)
-    return bytes(graph.model({"embedded": np.empty((0, WIDTH), np.float32)}, [rows]).SerializeToString())
-
-
-PREPARED = Prepared(f"reranker-{READER_BASE.revision[:10]}.{GRAPH}", READER_BASE, (), _graph, BASE_LAYERS)
-
-
-class Alignment(NamedTuple):
-    similarity: float
-    """That of each token of the question to its nearest in the passage, on average. Rare tokens weigh more."""
+class Judgement(NamedTuple):
+    relevance: float
+    """The log-odds that the clause answers the question."""
+    agreement: float
+    """The log-odds that, if so, its answer is yes or praise."""
     span: tuple[int, int]
-    """The passage's token that adds most to it."""
+    """The clause's words that answer an open question."""
+
+
+@lru_cache(maxsize=256)
+def tokens_of(text: str) -> Tokens:
+    return shared_tokeniser()(simplified_if_chinese(text))
+
+
+def pair(question: str, passage: Passage) -> NDArray[np.int64]:
+    """A row each for the tokens' ids, the clause's polarity and the segment."""
+    asked = [OPENING_ID, *tokens_of(question).ids[-MAX_QUESTION:], CLOSING_ID, CLOSING_ID]
+    context = tokens_of(passage.context).ids[-MAX_CONTEXT:]
+    said = [*tokens_of(passage.clause).ids[:MAX_CLAUSE], CLOSING_ID]
+    segments = np.repeat([QUESTION, CONTEXT, CLAUSE], [len(asked), len(context), len(said)])
+    return np.array(
+        [[*asked, *context, *said], (segments == CLAUSE) & passage.is_negative, segments], np.int64
+    )
+
+
+def _best_span(tokens: Tokens, rows: Rows) -> tuple[int, int]:
+    """Of whole words."""
+    if not (count := len(rows)):
+        return 0, 0
+    begins = tokens.begins_word[:count]
+    ends = np.append(tokens.begins_word[1:], True)[:count]
+    allowed = np.tril(np.triu(np.outer(begins, ends)), MAX_SPAN - 1)
+    sums = np.where(allowed, rows[:, START, None] + rows[:, END], -np.inf)
+    first, last = divmod(int(sums.argmax()), count)
+    return int(tokens.starts[first]), int(tokens.ends[last])
 
 
 class Reranker:
-    def __init__(self, model: Path) -> None:
-        from placebrief.models.runtime import open_session
+    def __init__(self, weights: Path = WEIGHTS) -> None:
+        self._network = Reader(weights)
 
-        self._tokenise, self._session = shared_tokeniser(), open_session(model)
-        self._words = _tensor("word_embeddings.weight")
-        self._positions = _tensor("position_embeddings.weight") + _tensor("token_type_embeddings.weight")[0]
-        self._encoded = lru_cache(maxsize=64)(self._encode)
-
-    def _encode(self, text: str) -> tuple[Tokens, Rows]:
-        tokens = self._tokenise(simplified_if_chinese(text))
-        ids = [OPENING_ID, *tokens.ids[:MAX_TOKENS], CLOSING_ID]
-        (rows,) = self._session.run(None, {"embedded": self._words[ids] + self._positions[: len(ids)]})
-        return tokens, normalise(rows[1:-1])
-
-    def align(self, question: str, passage: str) -> Alignment:
-        (asked, asked_rows), (said, said_rows) = self._encoded(question), self._encoded(passage)
-        if not (len(asked_rows) and len(said_rows)):
-            return Alignment(0, (0, 0))
-        # The vocabulary is in order of frequency, so an id stands in for inverse document frequency.
-        weights = np.clip(np.log1p(asked.ids[:MAX_TOKENS]) - 5, 0.05, 5)
-        similarity = asked_rows @ said_rows.T
-        best = int((weights @ similarity).argmax())
-        mean = float(np.average(similarity.max(1), weights=weights))
-        return Alignment(mean, (int(said.starts[best]), int(said.ends[best])))
+    def judge(self, question: str, passage: Passage) -> Judgement:
+        ids, polarities, segments = pair(question, passage)
+        rows = self._network.run(ids, polarities, segments)
+        span = _best_span(tokens_of(passage.clause), rows[segments == CLAUSE][:-1])
+        relevance, hopeful, good = (
+            rows[:, RELEVANCE].mean(),
+            rows[segments == QUESTION, HOPEFUL].mean(),
+            rows[segments == CLAUSE, GOOD].mean(),
+        )
+        return Judgement(
+            float(relevance), float(np.logaddexp(hopeful + good, 0) - np.logaddexp(hopeful, good)), span
+        )
 
 
 @cache
 def shared_reranker() -> Reranker:
     """This process's reranker, loaded on first use."""
-    return PREPARED.open(Reranker)
+    return Reranker()

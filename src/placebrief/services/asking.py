@@ -37,7 +37,8 @@ def _models() -> Models:
         cache(lambda sentence: shared_reader().embed_sentence(sentence)),
         lambda question, passage: shared_answerer().extract(question, passage),
         lambda clause, span: shared_question_model().presence(clause, span),
-        lambda question, passage: shared_reranker().align(question, passage),
+        cache(lambda question: shared_question_model().probe(question)),
+        cache(lambda question, passage: shared_reranker().judge(question, passage)),
     )
 
 

@@ -4,18 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from placebrief.errors import InputError
-from placebrief.models import answerer, reranker, vision
+from placebrief.models import answerer, vision
 from placebrief.models.hub import READER_BASE
 from placebrief.models.reader import prepare_reader
 
-
-def _prepare_for_reviews() -> None:
-    prepare_reader()
-    reranker.PREPARED.prepare()
-
-
 _USES = {
-    "reviews": (READER_BASE, ("tokenizer.json", "model.safetensors"), _prepare_for_reviews),
+    "reviews": (READER_BASE, ("tokenizer.json", "model.safetensors"), prepare_reader),
     **{
         use: (model.source, (*model.vocabulary, "model.safetensors"), model.prepare)
         for use, model in (("photos", vision.PREPARED), ("questions", answerer.PREPARED))

@@ -8,12 +8,10 @@ from typing import Any, TypeVar
 import anyio
 from fastapi import HTTPException
 
-from placebrief.analysis.answers.questions import MAX_LENGTH, checked, counted_facets, needs_answerer
+from placebrief.analysis.answers.questions import MAX_LENGTH, checked, needs_answerer
 from placebrief.errors import InputError, NotFoundError, PlacebriefError
 from placebrief.library import Library
-from placebrief.models import reranker
 from placebrief.models.answerer import PREPARED
-from placebrief.models.parts import BASE_LAYERS
 from placebrief.models.reader import prepare_reader
 from placebrief.records.answers import Answers
 from placebrief.records.drivers import Drivers
@@ -46,10 +44,6 @@ def _in_worker(
 def _needs_answerer(question: str, _: View) -> bool:
     """Asked in the worker, so that the server itself loads no model."""
     return needs_answerer(question)
-
-
-def _needs_reranker(question: str, _: View) -> bool:
-    return counted_facets(question) is None
 
 
 class SlowLane:
@@ -105,8 +99,6 @@ class SlowLane:
         await self._downloads.wait_for(prepare_reader)
         if not PREPARED.path.is_file() and await self._queued(view, partial(_needs_answerer, question)):
             await self._downloads.wait_for(PREPARED.prepare)
-        if not BASE_LAYERS.is_fetched() and await self._queued(view, partial(_needs_reranker, question)):
-            await self._downloads.wait_for(reranker.PREPARED.prepare)
         return await self._queued(view, work)
 
     async def _remembered(self, view: View, work: partial[Result]) -> Result:

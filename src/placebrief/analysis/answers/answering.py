@@ -6,9 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from placebrief.analysis.answers.admission import admission, asks_for_admission
 from placebrief.analysis.answers.conclusions import Sides, conclusion, lately, wording
-from placebrief.analysis.answers.concordance import Concordance, bare, words_in
+from placebrief.analysis.answers.concordance import bare
 from placebrief.analysis.answers.counts import (
     MAX_CONCEALED,
     ConcealedError,
@@ -17,17 +16,16 @@ from placebrief.analysis.answers.counts import (
     by_presence,
     side_of,
 )
-from placebrief.analysis.answers.facts import facts, facts_by_meaning
+from placebrief.analysis.answers.facts import facts
 from placebrief.analysis.answers.meaning import Meaning
-from placebrief.analysis.answers.narrowing import Texts
+from placebrief.analysis.answers.narrowing import Narrowing
 from placebrief.analysis.answers.passages import open_answers, passages_by_meaning
 from placebrief.analysis.answers.place import AskedPlace
-from placebrief.analysis.answers.questions import FACILITIES, Query, parse, with_paraphrases
+from placebrief.analysis.answers.questions import FACILITIES, JUDGING, Query, parse, with_paraphrases
 from placebrief.analysis.answers.quoting import best_quotes
 from placebrief.analysis.answers.recommendations import recommendations
-from placebrief.analysis.answers.retrieval import Finding, Models, Search, amenity_of, names_of
+from placebrief.analysis.answers.retrieval import Finding, Models, Search, amenity_of
 from placebrief.analysis.answers.sides import both_sides
-from placebrief.analysis.answers.wishes import with_specifics
 from placebrief.analysis.reviews.corpus import Indices
 from placebrief.analysis.reviews.evidence import Evidence
 from placebrief.analysis.reviews.examples import CLAUSE_SIMILARITY, TERM_SIMILARITY
@@ -41,14 +39,9 @@ from placebrief.text.words import capitalised
 MAX_ANSWERS, MAX_RECOMMENDATIONS = 12, 30
 MIN_SHARE_OF_TOP = 0.02
 """Beside an answer that hundreds give, one or two are more often a misreading."""
-MIN_UNSUPPORTED = 0.6
-"""The chance that a facet needs, if the clauses that are most like the question are on something else."""
-SAMPLE = 300
-"""So many of the newest reviews stand for a large place, where nothing is counted over all."""
 NEAREST, MIN_NEARNESS = 3, 0.5
 """So many passages, if they are this similar to the question."""
 _STANCES: dict[str, tuple[Stance, Stance]] = {"yes_no": ("yes", "no")}
-_JUDGING = ("yes_no", "opinion", "praise", "complaints")
 
 
 @dataclass(frozen=True)
@@ -68,7 +61,7 @@ def _stances(query: Query) -> tuple[Stance, Stance]:
 class Answering:
     def __init__(self, place: AskedPlace, models: Models) -> None:
         self._place, self._models = place, models
-        self._meaning = cache(self._meaning_of)
+        self._narrowing, self._meaning = Narrowing(place, models), cache(self._meaning_of)
 
     @cached_property
     def _kind(self) -> str | None:
@@ -77,58 +70,23 @@ class Answering:
         kinds = [k for k in KINDS.values() if claims and all(k in facet_of(c.claim).kinds for c in claims)]
         return self._place.domain.kind or next(iter(kinds), None)
 
-    @cached_property
-    def _words(self) -> Concordance:
-        return Concordance(self._place.distinct(None))
-
-    @cached_property
-    def _texts(self) -> Texts:
-        return Texts(self._place.load_texts())
-
-    @cached_property
-    def _newest(self) -> list[str]:
-        return self._place.stamps.newest_first(self._place.stamps.dates)[:SAMPLE]
-
-    def _spellings(self, query: Query) -> Iterator[str]:
-        """What the reviews may call a question's things. A sample of them knows the names in other languages."""
-        for name in query.things:
-            yield name
-            if amenity := amenity_of(query, name):
-                yield from names_of(amenity)
-            else:
-                sample = Search(Concordance(self._place.distinct(self._newest)), query, self._models)
-                yield from (sample.corpus.text(at)[start:end] for at, start, end in sample.uses(name).rows())
-
-    def _words_on(self, query: Query) -> Concordance:
-        """Of a large place, only the reviews that may name the question's things."""
-        is_named = all(one.things for one in query.wordings()) and query.form in (*_JUDGING, *MEASURES)
-        if self._place.stored.reviews_read <= 2 * SAMPLE or not is_named:
-            return self._words
-        ids = self._texts.having_any(name for one in query.wordings() for name in self._spellings(one))
-        # A rare name that is misspelt, or in another language, is found only among every review's terms.
-        return Concordance(self._place.distinct(ids)) if ids or query.amenity else self._words
-
     def _meaning_of(self, query: Query) -> Meaning | None:
-        """An amenity has been sought by all its names, and no review knows what `other` questions ask."""
-        is_sought = query.form in _JUDGING and any(amenity_of(query, name) for name in query.things)
-        if is_sought or not query.is_whole or query.asks in ("other", "overall", "admission"):
+        """An amenity is sought by all its names, and no review knows what `other` questions ask."""
+        is_sought = query.asks == "existence" and any(amenity_of(query, name) for name in query.things)
+        if is_sought or not query.is_whole or query.asks in ("other", "overall"):
             return None
-        if self._place.stored.reviews_read <= 2 * SAMPLE:
-            words = self._words
-        else:
-            ids = self._texts.having_rarest(words_in(query.text), SAMPLE).union(self._newest)
-            words = Concordance(self._place.distinct(ids))
+        words = self._narrowing.likeliest(query)
         return Meaning(Search(words, query, self._models)) if words.count else None
 
     def queries(self, question: str) -> list[Query]:
         place = self._place
         parsed = parse(question, place.domain.name, self._kind, place.stored.place.name)
-        return [self._settled(self._own(query)) for query in parsed]
+        return [self._own(query) for query in parsed]
 
     def _own(self, query: Query) -> Query:
         """A user's own facet comes before the catalogue, if the question is like its examples."""
         models, sign = self._models, "+" if query.is_hopeful else "-"
-        for facet in self._place.domain.facets if query.form in _JUDGING else ():
+        for facet in self._place.domain.facets if query.form in JUDGING else ():
             names = query.things if query.claims else query.names
             examples = np.array([models.of_word(one) for one in (*facet.examples, facet.pro, facet.con)])
             is_named = any((examples @ models.of_word(name)).max() >= TERM_SIMILARITY for name in names)
@@ -139,7 +97,6 @@ class Answering:
                     things=(),
                     subjects=query.names,
                     asks="",
-                    chances=(),
                     is_sure=True,
                 )
         return query
@@ -169,8 +126,6 @@ class Answering:
         sides = side_of(place, asked[0]), side_of(place, asked[1])
         if query.asks_for_facility:
             sides = by_presence(place, *sides, self._models.presence)
-        elif query.asks == "admission":
-            sides = by_presence(place, *sides, lambda text, _: admission(text, self._models))
         found, ids = [], [side.review_ids() for side in sides]
         for side, stance, claims in zip(sides, _stances(query), asked, strict=True):
             if side.counts:
@@ -199,8 +154,6 @@ class Answering:
 
     def _findings(self, search: Search) -> list[Finding]:
         form = search.query.form
-        if form in MEASURES:
-            return facts(search, form)
         if form in ("recommendation", "warning"):
             return recommendations(search, self._place.matcher, self._place.stored.place.name)
         return open_answers(search) if form == "open" else list(self._sides(search, both_sides(search)))
@@ -218,7 +171,7 @@ class Answering:
 
     def searched(self, query: Query) -> list[Answer]:
         query = with_paraphrases(query, self._place.domain, self._kind)
-        if not (words := self._words_on(query)).count:
+        if not (words := self._narrowing.naming(query)).count:
             return []
         return self._answers(search := Search(words, query, self._models), self._findings(search))
 
@@ -227,36 +180,36 @@ class Answering:
             return []
         search, form = meaning.search, query.form
         if form in MEASURES:
-            # "You must be 21 to enter" has a number that is no value of any kind.
-            has_number = np.array([any(map(str.isdigit, text)) for text in search.words.texts], bool)
-            return self._answers(
-                search, facts_by_meaning(meaning, form) or passages_by_meaning(meaning, has_number)
-            )
+            # "In the spring" says when, with no value. A price needs one, or "no free wifi" would give "Free".
+            found = facts(meaning, form) or ([] if form == "price" else passages_by_meaning(meaning))
+            return self._answers(search, found)
         if form in ("yes_no", "opinion"):
             return self._answers(search, list(self._sides(search, meaning.sides())))
-        return self._answers(search, passages_by_meaning(meaning)) if form == "open" else []
+        return (
+            self._answers(search, passages_by_meaning(meaning)) if form in ("open", "recommendation") else []
+        )
 
     def _answers(self, search: Search, findings: Sequence[Finding]) -> list[Answer]:
         query, corpus = search.query, search.corpus
         evidence, form = Evidence(corpus), query.form
 
-        def rank(finding: Finding) -> tuple[int, float, int, str]:
+        def rank(finding: Finding) -> tuple[float, int, int, str]:
             reviews = evidence.reviews_of(finding.clauses)
             # A price or an hour that guests gave lately is worth more than one that many gave long ago.
             weight = evidence.timeline.standing(reviews)[0] if form in ("price", "clock") else 0
-            return finding.rank, -round(weight, 9), -len(reviews), finding.label
+            return -round(weight, 9), -len(reviews), finding.rank, finding.label
 
         distinct: dict[str, Finding] = {}
         for finding in sorted(self._cleared(search, findings), key=rank):
             distinct.setdefault(finding.label.casefold(), finding)
         largest = max((search.review_count(finding.clauses) for finding in distinct.values()), default=0)
-        least = 1 if form in _JUDGING else min(3, MIN_SHARE_OF_TOP * largest)
+        least = 1 if form in JUDGING else min(3, MIN_SHARE_OF_TOP * largest)
         shared = [finding for finding in distinct.values() if search.review_count(finding.clauses) >= least]
         listed, matcher = [], self._place.matcher
         for finding in shared[: MAX_RECOMMENDATIONS if form == "recommendation" else MAX_ANSWERS]:
             assert finding.quotable is not None
             quotes = best_quotes(
-                evidence, finding.quotable, " ".join(query.names) if form in _JUDGING else finding.label
+                evidence, finding.quotable, " ".join(query.names) if form in JUDGING else finding.label
             )
             centre = normalise(corpus.vectors[finding.quotable].sum(0, keepdims=True))
             point = evidence.finding(
@@ -285,11 +238,11 @@ class Answering:
         return sorted(by_stance.values(), key=lambda answer: -answer.reviews)
 
     def _uncounted(self, query: Query) -> list[Answer]:
-        if query.asks in ("other", "admission"):
+        if query.asks == "other" or query.form in MEASURES:
             return []
         if query.asks == "tips" and not query.names:
             return self._of_points(self._place.shown().good_to_know, None)
-        if query.form not in _JUDGING or query.asks == "overall":
+        if query.form not in JUDGING or query.asks == "overall":
             return self.searched(query)
         if query.things:
             return self._with_points(query, self.searched(query))
@@ -302,49 +255,50 @@ class Answering:
         is_whole_subject = query.claims[0][:-1] in FACILITIES if query.claims else query.form == "opinion"
         return self.searched(query) if query.subjects and (query.asks or is_whole_subject) else []
 
-    def _settled(self, query: Query) -> Query:
-        """Where the model doubts a question's facet, the clauses that are most like the question decide."""
-        is_open = query.form in ("yes_no", "opinion") and not (query.is_sure or query.things)
-        if is_open and (meaning := self._meaning(query)):
-            if claim := meaning.claim():
-                query = replace(query, claims=with_specifics(claim))
-            elif query.claims and query.chances[0][1] < MIN_UNSUPPORTED:
-                query = replace(query, claims=(), subjects=())
-        return replace(query, asks="admission") if asks_for_admission(query, self._models) else query
+    def _sided(self, query: Query, found: list[Answer], *, is_by_meaning: bool = False) -> Outcome:
+        by_stance = {answer.stance: answer.review_ids for answer in found}
+        return Outcome(
+            found, [by_stance.get(one, []) for one in _stances(query)], is_by_meaning=is_by_meaning
+        )
+
+    def _holds(self, query: Query, outcome: Outcome, narrowness: float = 1) -> bool:
+        if not outcome.answers or query.is_sure or query.form not in ("yes_no", "opinion"):
+            return bool(outcome.answers)
+        meaning = self._meaning(query)
+        return meaning is None or meaning.bears_out(outcome.answers[0], narrowness)
+
+    def _outcome(self, query: Query) -> Outcome:
+        if query.is_counted and self._holds(query, counted := self._counted(query), query.narrowness):
+            return counted
+        if self._holds(query, searched := self._sided(query, self._uncounted(query))):
+            return searched
+        return self._sided(query, self.by_meaning(query), is_by_meaning=True)
 
     def outcome(self, query: Query) -> Outcome:
         try:
-            if query.is_counted and (counted := self._counted(query)).answers:
-                return counted
-            named = self._uncounted(query)
-            found = named or self.by_meaning(query)
+            return self._outcome(query)
         except ConcealedError:
             return Outcome(is_concealed=True)
-        by_stance = {answer.stance: answer.review_ids for answer in found}
-        return Outcome(
-            found,
-            [by_stance.get(stance, []) for stance in _stances(query)],
-            is_by_meaning=bool(found) and not named,
-        )
 
     def _nearest(self, query: Query) -> list[Quote]:
-        corpus = self._place.corpus(self._newest)
+        corpus = self._place.corpus(self._narrowing.newest)
         similarity = corpus.vectors @ self._models.of_sentence(query.text)
         clauses = np.flatnonzero((similarity >= MIN_NEARNESS) & (corpus.clauses["alert"] == NO_ALERT))
         clauses = clauses[np.argsort(-similarity[clauses], kind="stable")[: 10 * NEAREST]]
         quotes = map(corpus.quote, clauses[~self._place.is_hidden(corpus, clauses)].tolist())
         return list({bare(quote.text): quote for quote in quotes}.values())[:NEAREST]
 
-    def _subject(self, query: Query) -> str | None:
+    def _subject(self, query: Query, outcome: Outcome) -> str | None:
         if query.form not in ("yes_no", "opinion"):
             return None
-        if query.claims and not (query.things or (query.asks_for_facility and query.subjects)):
+        is_on_facet = query.is_counted and (query.is_sure or not outcome.is_by_meaning)
+        if is_on_facet and not (query.asks_for_facility and query.subjects):
             return self._label(query.claims[0])
         return capitalised(", ".join(query.names)) or None
 
     def part(self, query: Query, outcome: Outcome) -> Part:
         place, concluded = self._place, conclusion(query, outcome.answers, outcome.sides)
-        part = Part(query.text, query.form, self._subject(query), *concluded)
+        part = Part(query.text, query.form, self._subject(query, outcome), *concluded)
         if outcome.is_concealed:  # the nearest passages would be one side of it
             return replace(part, conclusion=wording("concealed", query.language))
         if outcome.answers:

@@ -1,137 +1,96 @@
-"""Answers by meaning, for a question that no facet fits and whose words the reviews do not use."""
+"""Answers by meaning: the reranker reads the likeliest clauses, and says which answer a question, and how."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from placebrief.analysis.answers.concordance import Mask, words_in
-from placebrief.analysis.answers.questions import FACILITIES
+from placebrief.analysis.answers.questions import MAX_NAME_WORDS
 from placebrief.analysis.answers.retrieval import Search
-from placebrief.analysis.answers.wishes import MIN_CHANCE as LIKELY
-from placebrief.analysis.reviews.claims import MIN_CHANCE
+from placebrief.analysis.answers.shortlist import Traits
 from placebrief.analysis.reviews.corpus import Indices, Vectors
-from placebrief.facets import claim_ids, opposite
-from placebrief.models.questions import Presence
-from placebrief.text.languages import language
+from placebrief.facets import opposite
+from placebrief.records.answers import Answer
+from placebrief.text.words import length_in_words
 
-SHORTLIST = 24
-OF_VECTOR, OF_WORDS, OF_CLAIMS = 0.5, 0.015, 0.2
-"""What each hint adds to a clause's alignment with the question. Together they also choose the shortlist."""
-MIN_RELEVANCE, MIN_WITH_VALUE = 1.03, 0.95
-"""A value of the right kind is itself a hint."""
-_MIN_FOR_SIDES = {(False, False): MIN_RELEVANCE, (False, True): 0.75, (True, False): 1.08, (True, True): 0.6}
-"""By whether the question's facet is sure, and whether the clause has a claim of it, however doubtful.
-Where a sure facet has no claim at all, the reviews mostly do not say."""
-MIN_NAMING, MIN_HINTING = 0.65, 0.4
-"""The alignment of a clause with each thing that a yes or no is about, and with any thing of another question."""
-USUAL_CLAUSES, PER_SIZE = 500, 0.025
+FIRST_READ, FURTHER, MOST_READ = 16, 8, 120
+MIN_FOUND = 2
+"""Reading goes on for as long as so many of the last few clauses answer."""
+OF_LEAD = 0.2
+"""What a clause loses from the reranker's log-odds, for each point that it is behind the first of the shortlist."""
+MIN_AGREEMENT = 0.7
+MIN_FOR_BEST, NEAR_BEST = 1.0, 1.0
+"""The relevance that the best clause needs for there to be an answer, and how far below it the others may be."""
+MIN_ALONE = 1.7
+"""One review alone is more often a misreading."""
+SURE = 2.0
+"""A clause this relevant answers, however far it is below the best."""
+FEW_CLAUSES, USUAL_CLAUSES, PER_SIZE = 150, 500, 0.3
 """The more clauses a place has, the nearer the nearest of them comes by chance."""
-NEAR_BEST = 0.1
-MIN_POLARITY = 0.3
-MIN_AGREEMENT = 0.1
-"""The chance that the question asks for a claim, times the chance that a clause makes it."""
+CHECKED = 8
+MIN_SUPPORT = (-3.0, 1.0)
+"""The mean relevance of a count's clauses, if the question is surely as wide as their facet, and if surely narrower."""
 
 
 class Meaning:
     def __init__(self, search: Search) -> None:
-        self.search, self._query, self._corpus = search, search.query, search.corpus
-
-    def _making(self, claim: str) -> Vectors:
-        """The chance that each clause makes a claim, however doubtful."""
-        corpus, chances = self._corpus, np.zeros(self.search.words.count, np.float32)
-        if claim in claim_ids():
-            rows = corpus.claims["claim"] == claim_ids().index(claim)
-            chances[corpus.claim_clauses[rows]] = corpus.claim_chances[rows]
-        return chances
-
-    @cached_property
-    def _agreement(self) -> Vectors:
-        """For each claim that the question may ask for, a row for saying yes and a row for saying no."""
-        rows = [
-            [chance * self._making(claim), chance * self._making(opposite(claim))]
-            for claim, chance in self._query.chances
-        ]
-        return np.array(rows, np.float32).reshape(len(rows), 2, self.search.words.count)
+        self.search = search
 
     @cached_property
     def _hints(self) -> Vectors:
-        words, rarity = self.search.words, np.zeros(self.search.words.count, np.float32)
-        for word in sorted(set(words_in(self._query.text)) - language(self._corpus.language).function):
-            if len(clauses := np.unique(words.uses(word).clauses)):
-                rarity[clauses] += np.log(words.count / len(clauses))
-        claimed = self._agreement.sum((0, 1))
-        hints: Vectors = OF_VECTOR * self.search.similarity + OF_WORDS * rarity + OF_CLAIMS * np.sqrt(claimed)
+        text = self.search.query.text
+        hints: Vectors = Traits(self.search.words).of(text) @ self.search.models.probe(text)
         return hints
 
-    def _naming(self, clause: int, names: Sequence[str]) -> list[float]:
-        """How surely a clause has each name, in any words."""
-        search, text = self.search, self.search.words.texts[clause]
-        return [
-            1 if clause in search.uses(name).clauses else search.models.align(name, text).similarity
-            for name in names
-        ]
-
-    def _bears(self, clause: int, relevance: float, least: float) -> bool:
-        query = self._query
-        is_claimed = bool(query.claims) and self._agreement[:1, :, clause].sum() >= MIN_AGREEMENT
-        if query.form in ("yes_no", "opinion"):
-            least = _MIN_FOR_SIDES[query.is_sure, is_claimed]
-            return relevance >= least and min(self._naming(clause, query.things), default=1) >= MIN_NAMING
-        # The price of anything else is not that of parking.
-        if query.is_sure and query.claims and query.claims[0][:-1] in FACILITIES and not is_claimed:
-            return relevance >= least and max(self._naming(clause, query.subjects), default=0) >= MIN_NAMING
-        return relevance >= least and max(self._naming(clause, query.things), default=1) >= MIN_HINTING
-
-    def best(self, among: Mask | None = None, least: float = MIN_RELEVANCE) -> Indices:
-        """The clauses that bear on the question most, the likeliest first."""
-        search, query = self.search, self._query
-        candidates = np.flatnonzero(search.is_about_here if among is None else search.is_about_here & among)
-        shortlist = candidates[np.argsort(-self._hints[candidates], kind="stable")[:SHORTLIST]]
-        relevance = {
-            at: search.models.align(query.text, search.words.texts[at]).similarity + self._hints[at]
-            for at in shortlist.tolist()
-        }
-        luck = PER_SIZE * np.log(search.words.count / USUAL_CLAUSES)
-        kept = [at for at, score in relevance.items() if self._bears(at, score - luck, least)]
-        kept.sort(key=lambda at: -relevance[at])
-        return np.array([at for at in kept if relevance[at] >= relevance[kept[0]] - NEAR_BEST], np.intp)
-
     @cached_property
-    def clauses(self) -> Indices:
-        return self.best()
+    def likeliest(self) -> list[int]:
+        """Every clause, in the shortlist's order."""
+        order: list[int] = np.argsort(-self._hints, kind="stable").tolist()
+        return order
 
-    def claim(self) -> str | None:
-        """The claim that the question may ask for, and on which most of its best clauses take a side."""
-        made = self._agreement[:, :, self.clauses].sum(1)
-        chances = np.array([chance for _, chance in self._query.chances])
-        makers = (made >= MIN_CHANCE["-"] * chances[:, None]).sum(1)
-        # One clause alone does not show that a doubtful facet is what was asked for.
-        is_made = (2 * makers > len(self.clauses)) & ((makers > 1) | (chances >= LIKELY))
-        return next(
-            (claim for (claim, _), is_so in zip(self._query.chances, is_made, strict=True) if is_so), None
-        )
+    def relevance(self, clause: int) -> float:
+        luck = PER_SIZE * np.log(max(self.search.words.count, FEW_CLAUSES) / USUAL_CLAUSES)
+        lead = self._hints[self.likeliest[0]] - self._hints[clause]
+        return float(self.search.judged(clause).relevance - OF_LEAD * lead - luck)
 
-    def _stance(self, clause: int) -> int:
-        """1 for yes or praise, -1 for no or blame, and 0 for a clause that only mentions the matter."""
-        query, models, text = self._query, self.search.models, self.search.words.texts[clause]
-        score, denial = float(self._corpus.scores[clause]), models.presence(text, None)
-        polarity = int(np.sign(score)) * (abs(score) >= MIN_POLARITY)
-        if query.asks == "existence":
-            said = models.presence(text, models.align(" ".join(query.names) or query.text, text).span)
-            if said == Presence.ABSENT:
-                return -1
-            return int(denial == Presence.THERE and (said == Presence.THERE or polarity > 0))
-        is_denial = denial == Presence.ABSENT and query.form == "yes_no"
-        if is_denial and query.is_hopeful and polarity > 0:
-            return 0  # "Delicious, though not vegan" is no Yes to whether it is vegan
-        agreeing, disagreeing = self._agreement[:, :, clause].sum(0)
-        if abs(agreeing - disagreeing) >= MIN_AGREEMENT:
-            return int(np.sign(agreeing - disagreeing))
-        if is_denial and polarity <= 0:
-            return -1
-        return polarity if query.is_hopeful else -polarity
+    def best(self, fits: Callable[[int], bool] = lambda _: True) -> Indices:
+        """The clauses that answer the question, the surest first."""
+        waiting = filter(fits, self.likeliest[: 10 * MOST_READ])
+        read = list(islice(waiting, FIRST_READ))
+        while read and (top := max(map(self.relevance, read))) >= MIN_FOR_BEST:
+            kept = [at for at in read if self.relevance(at) >= min(top - NEAR_BEST, SURE)]
+            goes_on = len(set(kept) & set(read[-FURTHER:])) >= MIN_FOUND and len(read) < MOST_READ
+            if not (goes_on and (more := list(islice(waiting, FURTHER)))):
+                clauses = np.array(sorted(kept, key=self.relevance, reverse=True), np.intp)
+                return clauses if top >= MIN_ALONE or self.search.review_count(clauses) > 1 else clauses[:0]
+            read += more
+        return np.zeros(0, np.intp)
 
     def sides(self) -> tuple[Indices, Indices]:
-        stances = np.array([self._stance(clause) for clause in self.clauses.tolist()], int)
-        return self.clauses[stances > 0], self.clauses[stances < 0]
+        """A clause whose side is in doubt takes neither."""
+        search, query = self.search, self.search.query
+        fits = np.ones(search.words.count, bool)
+        # Given little but a rare name, the reranker guesses: a fine old lift is no helipad.
+        if query.asks == "existence" and query.things and length_in_words(query.text) <= MAX_NAME_WORDS:
+            fits = search.words.around(search.words.mask(search.named().clauses))
+        # The reader knows its own complaints better. Without it, any misery at night is a Yes to bed bugs.
+        elif query.is_counted and not query.is_hopeful:
+            fits = search.claiming([*query.claims, *map(opposite, query.claims)], least=0) | search.naming(
+                query
+            )
+        clauses = self.best(lambda at: bool(fits[at]))
+        agreement = np.array([self.search.judged(at).agreement for at in clauses.tolist()])
+        return clauses[agreement >= MIN_AGREEMENT], clauses[agreement <= -MIN_AGREEMENT]
+
+    def bears_out(self, answer: Answer, narrowness: float) -> bool:
+        """Whether a side that was counted without the reranker answers this very question, by a sample of its clauses.
+
+        "Do they take a deposit?" is not answered by every complaint about a bill.
+        """
+        spans, corpus = set(answer.spans), self.search.corpus
+        reviews = {at for at, review in enumerate(corpus.reviews) if review.id in answer.review_ids}
+        own = [at for at in self.likeliest if corpus.owners[at] in reviews and corpus.span(at) in spans]
+        if not (sample := own[:: -(-len(own) // CHECKED) or 1]):
+            return False
+        return bool(np.mean(list(map(self.relevance, sample))) >= np.interp(narrowness, (0, 1), MIN_SUPPORT))

@@ -10,7 +10,6 @@ from placebrief.analysis.answers.meaning import Meaning
 from placebrief.analysis.answers.names import Name, gathered, listed, trimmed
 from placebrief.analysis.answers.retrieval import Finding, Search
 from placebrief.analysis.reviews.corpus import Indices
-from placebrief.analysis.reviews.evidence import short_clause
 from placebrief.records.readings import Role, normalise
 from placebrief.text.languages import language
 from placebrief.text.words import UNSPACED, capitalised, length_in_words
@@ -21,7 +20,6 @@ MAX_PASSAGE = 600
 MIN_MARGIN = 1
 NAME_WORDS = 3
 SAME_PASSAGE = 0.93
-SAME_ANSWER = 0.8
 ALIKE_ANSWER, ALIKE_MENTION = 0.6, 0.4
 MIN_SHARE_BESIDE = 0.2
 _WANTS_THINGS = re.compile(r"^\W*(?:what|which|qu[eé]|cu[aá]l)|(?<!为)什么|哪些|啥")
@@ -85,6 +83,10 @@ def _named(search: Search, spellings: list[str], among: Mask) -> Iterator[tuple[
             yield name, clauses
 
 
+def _label(span: str) -> str:
+    return capitalised(" ".join(span.split()).strip(".,;:!()，。"))
+
+
 def _said(search: Search, spans: dict[int, str], among: Mask) -> Iterator[Finding]:
     """A longer answer is given by every clause that is like its own, and has half of its words."""
     words, vectors, free = search.words, search.corpus.vectors, among.copy()
@@ -99,21 +101,34 @@ def _said(search: Search, spans: dict[int, str], among: Mask) -> Iterator[Findin
     free[list(spans)] = True
     for clause in sorted(supports, key=lambda clause: -np.count_nonzero(supports[clause])):
         if free[clause]:
-            label = capitalised(" ".join(spans[clause].split()).strip(".,;:!()"))
-            yield Finding(label, np.flatnonzero(supports[clause] & free), np.array([clause]))
+            yield Finding(_label(spans[clause]), np.flatnonzero(supports[clause] & free), np.array([clause]))
             free &= ~supports[clause]
 
 
-def passages_by_meaning(meaning: Meaning, among: Mask | None = None) -> list[Finding]:
-    """The clauses that answer best, each with those of the others that say the same."""
-    corpus, clauses, findings = meaning.search.corpus, meaning.best(among), list[Finding]()
-    while len(clauses):
-        is_same = corpus.vectors[clauses] @ corpus.vectors[clauses[0]] >= SAME_ANSWER
-        is_same[0] = True
+def _is_warning(search: Search, clause: int) -> bool:
+    """ "The mojito was awful" does not say what to order."""
+    return search.query.form == "recommendation" and bool(search.corpus.clauses["polarity"][clause] < 0)
+
+
+def passages_by_meaning(meaning: Meaning) -> list[Finding]:
+    """The reranker's words in the clauses that answer best, each with those of the others that have them too."""
+    search, left, findings = (
+        meaning.search,
+        meaning.best(lambda at: not _is_warning(meaning.search, at)),
+        list[Finding](),
+    )
+    spans = {at: search.words.texts[at][slice(*search.judged(at).span)] for at in left.tolist()}
+    having = {
+        at: search.words.mask(np.append(search.words.uses(span).clauses, at))
+        for at, span in spans.items()
+        if _content(search, span)
+    }
+    while choices := [at for at in left.tolist() if at in having]:
+        best = max(choices, key=lambda at: search.review_count(left[having[at][left]]))
         findings.append(
-            Finding(short_clause(corpus, clauses[:1]), clauses[is_same], clauses[:1], rank=len(findings))
+            Finding(_label(spans[best]), left[having[best][left]], np.array([best]), rank=len(findings))
         )
-        clauses = clauses[~is_same]
+        left = left[~having[best][left]]
     return findings
 
 

@@ -7,10 +7,10 @@ from functools import lru_cache
 from typing import cast
 
 from placebrief.analysis.answers.concordance import bare
-from placebrief.analysis.answers.wishes import holds_things, likely_claims, pooled, with_specifics
+from placebrief.analysis.answers.wishes import holds_things, likely_claims, pooled
 from placebrief.domains import Domain
 from placebrief.errors import InputError
-from placebrief.facets import KINDS, facet_of, family
+from placebrief.facets import KINDS, facet_of, family, with_specifics
 from placebrief.models.questions import LANGUAGES, Intent, shared_question_model
 from placebrief.models.tokens import plain
 from placebrief.records.answers import MEASURES, Form
@@ -21,6 +21,8 @@ from placebrief.text.words import length_in_words
 MAX_LENGTH = 300
 MAX_THINGS, MAX_SUBJECTS = 4, 3
 SURE_CHANCE = 0.8
+SURELY_WIDE, NARROW = 0.2, 0.55
+"""A question less narrow than the first is answered by counts unchecked, and one narrower than the second never."""
 MAX_NAME_WORDS = 4
 """A text of so few words, in which the model finds nothing, is the name of a thing: "brisket"."""
 FACILITIES = frozenset(
@@ -42,6 +44,7 @@ FACILITIES = frozenset(
     ]
 )
 """The facets whose complaints may say either that a thing is poor, or that there is none."""
+JUDGING = ("yes_no", "opinion", "praise", "complaints")
 _PUBLIC_FORMS = {"existence": "yes_no", "need": "opinion", "tips": "open", "other": "open"}
 _SCOPES = {
     "food.taste+": "food",
@@ -67,12 +70,12 @@ class Query:
     is_hopeful: bool = True
     """Whether a yes would be praise."""
     asks: str = ""
-    """More exactly than `form`: `existence`, `admission`, `overall`, `tips`, or `other` for what no review can know."""
+    """More exactly than `form`: `existence`, `overall`, `tips`, or `other` for what no review can know."""
     scope: tuple[str, ...] = ()
     """Example words of the aspects that a recommendation must be of."""
     paraphrases: tuple["Query", ...] = ()
-    chances: tuple[tuple[str, float], ...] = ()
-    """Each claim that it may ask for, however doubtful, with its probability."""
+    narrowness: float = 0
+    """The chance that it asks for less than its claims hold."""
     is_sure: bool = False
     """Whether its first claim needs no bearing out by the reviews."""
     is_whole: bool = True
@@ -93,7 +96,12 @@ class Query:
     @property
     def is_counted(self) -> bool:
         """Whether the brief's counts would answer it."""
-        return self.form in ("yes_no", "opinion") and bool(self.claims) and not self.things
+        return (
+            self.form in ("yes_no", "opinion")
+            and bool(self.claims)
+            and not self.things
+            and (self.is_sure or self.narrowness <= NARROW)
+        )
 
     def wordings(self) -> list["Query"]:
         return [self, *self.paraphrases]
@@ -126,7 +134,12 @@ def _whole(intent: Intent, kind: str | None, domain: str, place_name: str) -> Qu
     # The oysters of an Oyster House are a dish, but "Oyster House" is the place.
     things = [thing for thing in intent.things if not (thing[0].isupper() and set(bare(thing)) <= own)]
     is_sure = bool(claims) and intent.claims.get(claims[0], 0) >= SURE_CHANCE and not intent.amenity
-    if is_sure and intent.form in ("yes_no", "opinion", "need") and not _is_of_named_things(claims[0]):
+    if (
+        is_sure
+        and intent.narrowness <= SURELY_WIDE
+        and intent.form in ("yes_no", "opinion", "need")
+        and not _is_of_named_things(claims[0])
+    ):
         things = []  # "Is the ticket good value?" is on value, whatever a review calls the ticket
     is_overall = intent.is_overall and form in ("yes_no", "opinion") and not (claims or things)
     is_bare = (
@@ -156,8 +169,10 @@ def _whole(intent: Intent, kind: str | None, domain: str, place_name: str) -> Qu
         intent.is_hopeful or form != "yes_no",
         "overall" if is_overall else intent.form if intent.form in ("existence", "tips", "other") else "",
         scope,
-        chances=tuple((claim if form == "yes_no" else claim[:-1] + "+", chance) for claim, chance in chances),
-        is_sure=bool(claims and chances) and chances[0][1] >= SURE_CHANCE,
+        narrowness=intent.narrowness,
+        is_sure=bool(claims and chances)
+        and chances[0][1] >= SURE_CHANCE
+        and intent.narrowness <= SURELY_WIDE,
     )
 
 
@@ -188,7 +203,7 @@ def _divided(query: Query) -> Iterator[Query]:
         claims = [one for claim in group if claim[-1] == group[0][-1] for one in with_specifics(claim)]
         one = replace(query, claims=tuple(dict.fromkeys(claims)))
         # The meaning of the whole is that of none of its subjects.
-        yield one if len(groups) == 1 else replace(one, subjects=(), chances=(), is_sure=True, is_whole=False)
+        yield one if len(groups) == 1 else replace(one, subjects=(), is_sure=True, is_whole=False)
 
 
 @lru_cache(maxsize=256)
@@ -234,5 +249,5 @@ def counted_facets(question: str) -> set[str] | None:
 
 
 def needs_answerer(question: str) -> bool:
-    forms = ("recommendation", "warning", "open", *MEASURES)
+    forms = ("recommendation", "warning", "open")
     return any(query.language == "en" and query.form in forms for query in parse(question))

@@ -9,11 +9,12 @@ import numpy as np
 
 from placebrief.analysis.answers.concordance import Concordance, Mask, Uses, bare, joined
 from placebrief.analysis.answers.questions import Query
+from placebrief.analysis.answers.shortlist import passage
 from placebrief.analysis.reviews.claims import MIN_CHANCE
 from placebrief.analysis.reviews.corpus import Indices, Vectors
 from placebrief.facets import amenities, claim_ids, opposite
 from placebrief.models.questions import LANGUAGES, Presence
-from placebrief.models.reranker import Alignment
+from placebrief.models.reranker import Judgement, Passage
 from placebrief.records.answers import Stance
 from placebrief.records.readings import Role, normalise
 from placebrief.text.languages import language
@@ -34,7 +35,8 @@ class Models:
     of_sentence: Callable[[str], Vectors]
     extract: Extractor
     presence: Callable[[str, tuple[int, int] | None], Presence]
-    align: Callable[[str, str], Alignment]
+    probe: Callable[[str], Vectors]
+    judge: Callable[[str, Passage], Judgement]
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class Finding:
     """Those of the clauses that bear the label out best."""
     stance: Stance | None = None
     rank: int = 0
-    """For answers that go in order of relevance, and not of their counts."""
+    """Its place in the order of relevance, which decides between equal counts."""
 
 
 @cache
@@ -140,9 +142,9 @@ class Search:
             found = found & (self.words.around(other) | self.words.following(other))
         return found
 
-    def claiming(self, claims: Iterable[str]) -> Mask:
+    def claiming(self, claims: Iterable[str], least: float = MIN_CHANCE["-"]) -> Mask:
         corpus, numbers = self.corpus, [claim_ids().index(claim) for claim in claims if claim in claim_ids()]
-        is_made = np.isin(corpus.claims["claim"], numbers) & (corpus.claim_chances >= MIN_CHANCE["-"])
+        is_made = np.isin(corpus.claims["claim"], numbers) & (corpus.claim_chances >= least)
         return self.words.mask(corpus.claim_clauses[is_made])
 
     def on_subject(self) -> Mask:
@@ -157,6 +159,9 @@ class Search:
         found = np.any([self.naming(one) for one in self.query.wordings()], axis=0) | self.on_subject()
         relevant: Mask = (found | (self.similarity >= SAME_MEANING)) & self.is_about_here
         return relevant
+
+    def judged(self, clause: int) -> Judgement:
+        return self.models.judge(self.query.text, passage(self.words, clause))
 
     def can_extract(self, clause: int) -> bool:
         return self.query.language == "en" and self.corpus.language_of(clause) == "en"

@@ -58,14 +58,6 @@ def holds_things(claim: str) -> bool:
     return facet.terms == "things" or facet.id in _WIDE
 
 
-def with_specifics(claim: str) -> tuple[str, ...]:
-    """A vague claim stands for its whole family: a place with thin walls is not quiet."""
-    if not facet_of(claim).is_vague:
-        return (claim,)
-    others = (facet + claim[-1] for facet in catalogue() if family(facet) == family(claim))
-    return tuple(dict.fromkeys([claim, *others]))
-
-
 def pooled(chances: Mapping[str, float], kind: str | None) -> list[tuple[str, float]]:
     """The likeliest first. The chances of counterparts add up."""
     by_facet: dict[str, tuple[str, float]] = {}

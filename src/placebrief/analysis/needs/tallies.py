@@ -5,10 +5,9 @@ from functools import cache, lru_cache
 from math import ceil
 from zlib import crc32
 
-from placebrief.analysis.answers.wishes import with_specifics
 from placebrief.analysis.reviews.points import MIN_REVIEWS
 from placebrief.analysis.statistics import wilson_interval
-from placebrief.facets import KINDS, catalogue, facet_of, family, opposite
+from placebrief.facets import KINDS, catalogue, facet_of, family, opposite, with_specifics
 from placebrief.records.brief import Brief, Keyword, Point
 from placebrief.text.cities import cities_named_in, keys_of_city, name_key
 from placebrief.text.grams import is_dense
