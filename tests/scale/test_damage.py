@@ -73,8 +73,9 @@ def test_a_damaged_result_gets_a_sentence_whose_advice_mends_it(command, library
         else "place_id = 'a'"
     )
     spoil(library, f"UPDATE {table} SET data = :junk WHERE {ours}")
-    for words in (["show", "a", "--since", "2026"], ["export", "--format", "csv", "--table", "clauses"]):
-        result = command(*words)
+    # The clauses of a whole place are stored with its brief. A period's need the readings.
+    for words in (["show", "a"], ["export", "--format", "csv", "--table", "clauses"]):
+        result = command(*words, "--since", "2026")
         assert (result.status, result.err.count("\n")) == (2, 1)
         assert "damaged. `placebrief build --retry-failed`" in result.err
     result = command("status", "--check")

@@ -63,9 +63,8 @@ def state_of(connection: sql.Connection, place_id: str) -> ModerationState:
 
 def elsewhere(connection: sql.Connection, place_id: str) -> list[StoredDecision]:
     """The decisions at other places on reviews with the same words as one of this place's, the oldest first."""
-    if not connection.scalar(
-        _ANY_ELSEWHERE, {"place": place_id}
-    ):  # it spares a pass over the place's reviews
+    # This spares a pass over the place's reviews.
+    if not connection.scalar(_ANY_ELSEWHERE, {"place": place_id}):
         return []
     return [_from_row(row) for row in connection.execute(_ELSEWHERE, {"place": place_id})]
 
