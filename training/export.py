@@ -31,9 +31,12 @@ class EncoderGraph(Nodes):
         embedded = rows = self.norm(words, network.norm)
         for layer in network.layers:
             rows = self.norm(self.add("Add", rows, self.attend(rows, layer)), layer.mix_norm)
-            update = self.linear(self.add("Gelu", self.linear(rows, layer.widen)), layer.narrow)
+            update = self.feed_forward(rows, layer.widen, layer.narrow)
             rows = self.norm(self.add("Add", rows, update), layer.narrow_norm)
         return embedded, rows
+
+    def feed_forward(self, states: str, hidden: nn.Linear, output: nn.Linear) -> str:
+        return self.linear(self.add("Gelu", self.linear(states, hidden)), output)
 
     def save(self, output: str, path: Path) -> None:
         inputs = {"words": np.empty((0, HIDDEN), np.float32)}
@@ -75,7 +78,7 @@ class _ReaderGraph(EncoderGraph):
     def __init__(self, network: ReaderNetwork) -> None:
         super().__init__("reader")
         states = self.add("Concat", *self.encode(network), axis=-1)
-        others = self.linear(self.add("Gelu", self.linear(states, network.head_hidden)), network.head_output)
+        others = self.feed_forward(states, network.head_hidden, network.head_output)
         claims = self.claims(
             self.add("Gelu", self.linear(states, network.claim_hidden)), network.claim_output
         )

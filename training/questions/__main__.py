@@ -1,6 +1,5 @@
 """Fine-tune the shipped reader into the question model, and write its weights."""
 
-import argparse
 import logging
 import tempfile
 from pathlib import Path
@@ -18,6 +17,7 @@ from placebrief.models import questions as model
 from placebrief.models.tokens import WINDOW, shared_tokeniser
 from placebrief.records.readings import DIMENSIONS
 from training.export import export, imported
+from training.files import data_parser
 from training.fit import Losses, fit
 from training.network import HIDDEN
 from training.passages import Passage
@@ -117,8 +117,7 @@ def _head(of_reader: nn.Linear) -> nn.Linear:
 
 
 def main() -> None:
-    options = argparse.ArgumentParser(description=__doc__)
-    options.add_argument("--data", type=Path, required=True, help="the folder of public sets")
+    options = data_parser(__doc__)
     options.add_argument("--epochs", type=int, default=5)
     options.add_argument("--output", type=Path, default=model.WEIGHTS)
     given = options.parse_args()

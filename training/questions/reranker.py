@@ -128,9 +128,7 @@ def losses(outputs: Tensor, batch: Batch) -> Losses:
 def export(network: Network, path: Path) -> None:
     graph = EncoderGraph("reranker")
     states = graph.add("Concat", *graph.encode(network, graph.linear("words", network.projection)), axis=-1)
-    graph.save(
-        graph.linear(graph.add("Gelu", graph.linear(states, network.head_hidden)), network.head_output), path
-    )
+    graph.save(graph.feed_forward(states, network.head_hidden, network.head_output), path)
 
 
 def main() -> None:

@@ -76,9 +76,8 @@ class Meaning:
             fits = search.words.around(search.words.mask(search.named().clauses))
         # The reader knows its own complaints better. Without it, any misery at night is a Yes to bed bugs.
         elif query.is_counted and not query.is_hopeful:
-            fits = search.claiming([*query.claims, *map(opposite, query.claims)], least=0) | search.naming(
-                query
-            )
+            either = [*query.claims, *map(opposite, query.claims)]
+            fits = search.claiming(either, least=0) | search.naming(query)
         clauses = self.best(lambda at: bool(fits[at]))
         agreement = np.array([self.search.judged(at).agreement for at in clauses.tolist()])
         return clauses[agreement >= MIN_AGREEMENT], clauses[agreement <= -MIN_AGREEMENT]
@@ -88,8 +87,8 @@ class Meaning:
 
         "Do they take a deposit?" is not answered by every complaint about a bill.
         """
-        spans, corpus = set(answer.spans), self.search.corpus
-        reviews = {at for at, review in enumerate(corpus.reviews) if review.id in answer.review_ids}
+        spans, ids, corpus = set(answer.spans), set(answer.review_ids), self.search.corpus
+        reviews = {at for at, review in enumerate(corpus.reviews) if review.id in ids}
         own = [at for at in self.likeliest if corpus.owners[at] in reviews and corpus.span(at) in spans]
         if not (sample := own[:: -(-len(own) // CHECKED) or 1]):
             return False

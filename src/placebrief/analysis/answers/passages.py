@@ -112,11 +112,8 @@ def _is_warning(search: Search, clause: int) -> bool:
 
 def passages_by_meaning(meaning: Meaning) -> list[Finding]:
     """The reranker's words in the clauses that answer best, each with those of the others that have them too."""
-    search, left, findings = (
-        meaning.search,
-        meaning.best(lambda at: not _is_warning(meaning.search, at)),
-        list[Finding](),
-    )
+    search, findings = meaning.search, list[Finding]()
+    left = meaning.best(lambda at: not _is_warning(search, at))
     spans = {at: search.words.texts[at][slice(*search.judged(at).span)] for at in left.tolist()}
     having = {
         at: search.words.mask(np.append(search.words.uses(span).clauses, at))

@@ -134,12 +134,9 @@ def _whole(intent: Intent, kind: str | None, domain: str, place_name: str) -> Qu
     # The oysters of an Oyster House are a dish, but "Oyster House" is the place.
     things = [thing for thing in intent.things if not (thing[0].isupper() and set(bare(thing)) <= own)]
     is_sure = bool(claims) and intent.claims.get(claims[0], 0) >= SURE_CHANCE and not intent.amenity
-    if (
-        is_sure
-        and intent.narrowness <= SURELY_WIDE
-        and intent.form in ("yes_no", "opinion", "need")
-        and not _is_of_named_things(claims[0])
-    ):
+    is_wide = intent.narrowness <= SURELY_WIDE
+    is_judging = intent.form in ("yes_no", "opinion", "need")
+    if is_sure and is_wide and is_judging and not _is_of_named_things(claims[0]):
         things = []  # "Is the ticket good value?" is on value, whatever a review calls the ticket
     is_overall = intent.is_overall and form in ("yes_no", "opinion") and not (claims or things)
     is_bare = (
@@ -170,9 +167,7 @@ def _whole(intent: Intent, kind: str | None, domain: str, place_name: str) -> Qu
         "overall" if is_overall else intent.form if intent.form in ("existence", "tips", "other") else "",
         scope,
         narrowness=intent.narrowness,
-        is_sure=bool(claims and chances)
-        and chances[0][1] >= SURE_CHANCE
-        and intent.narrowness <= SURELY_WIDE,
+        is_sure=bool(claims) and is_wide and chances[0][1] >= SURE_CHANCE,
     )
 
 

@@ -1,12 +1,12 @@
 """Which clauses the reranker should read. What is stored of each is weighed as the question model asks."""
 
 import re
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
 from placebrief.analysis.answers.concordance import Concordance, words_in
-from placebrief.analysis.reviews.corpus import Vectors
+from placebrief.analysis.reviews.corpus import Indices, Vectors
 from placebrief.facets import catalogue, claim_ids
 from placebrief.models.reranker import Passage
 from placebrief.records.readings import Role, normalise
@@ -15,6 +15,13 @@ from placebrief.text.languages import language
 _DIGIT = re.compile(r"\d")
 TYPICAL_RARITY = 5
 """That of a word which one clause in 150 has. It keeps this trait as large as the others."""
+
+
+@cache
+def _facet_numbers() -> Indices:
+    """For each claim, its facet's position in the catalogue."""
+    facets = list(catalogue())
+    return np.array([facets.index(claim[:-1]) for claim in claim_ids()], np.intp)
 
 
 class Traits:
@@ -28,8 +35,9 @@ class Traits:
         corpus, count = self._corpus, self.words.count
         terms, facets = np.zeros_like(corpus.vectors), np.zeros((count, len(catalogue())), np.float32)
         np.add.at(terms, corpus.terms.clause, corpus.term_vectors)
-        numbers = np.array([list(catalogue()).index(claim[:-1]) for claim in claim_ids()])
-        np.add.at(facets, (corpus.claim_clauses, numbers[corpus.claims["claim"]]), corpus.claim_chances)
+        np.add.at(
+            facets, (corpus.claim_clauses, _facet_numbers()[corpus.claims["claim"]]), corpus.claim_chances
+        )
         roles = corpus.clauses["role"][:, None] == np.arange(len(Role))
         has_number = [bool(_DIGIT.search(text)) for text in self.words.texts]
         columns = (corpus.vectors, normalise(terms), np.sqrt(facets), roles, has_number, corpus.scores)
